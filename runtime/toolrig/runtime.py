@@ -58,6 +58,7 @@ class Runtime:
         self.stopping = False
         self._startup: asyncio.Task[None] | None = None
         self._startup_queue = asyncio.Lock()
+        self._waiting_for_startup = 0
         self._background: set[asyncio.Task[Any]] = set()
 
     async def __aenter__(self) -> Self:
@@ -91,10 +92,16 @@ class Runtime:
         """Wait for the groups' start-up hooks, such as recovery after a crash. They run once, before any call."""
         if self._startup is None:
             self._startup = self.spawn(self._run_startup_hooks())
+        elif self._startup.done() and not self._waiting_for_startup:
+            return
+        self._waiting_for_startup += 1
         # The lock is first come, first served, so a call that arrives as the hooks end overtakes none that waited.
-        async with self._startup_queue:
-            if not self._startup.done():
-                await asyncio.shield(self._startup)
+        try:
+            async with self._startup_queue:
+                if not self._startup.done():
+                    await asyncio.shield(self._startup)
+        finally:
+            self._waiting_for_startup -= 1
 
     def spawn(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
         """Run something in the background. Shutdown cancels it and waits for it."""

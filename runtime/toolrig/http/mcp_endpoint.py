@@ -22,7 +22,7 @@ class McpEndpoint:
         self._step_up = StepUp(runtime, site)
         server = build_server(runtime, _identify)
         if runtime.settings.http_auth == "oauth":
-            server.middleware.append(self._step_up.for_chatgpt)
+            server.middleware.insert(0, self._step_up.for_chatgpt)
         self.sessions = StreamableHTTPSessionManager(server, max_request_body_size=LARGEST_BODY_BYTES)
         self._transport = AuthContextMiddleware(self.sessions.handle_request)
 

@@ -1,4 +1,4 @@
-"""Results as MCP has them on the wire. They are plain dicts: the SDK checks each, so a model would be checked twice."""
+"""Results as MCP has them on the wire. They are plain dicts, as a model would only be dumped again."""
 
 import base64
 
@@ -14,7 +14,9 @@ def to_list_result(descriptors: list[JsonObject]) -> JsonObject:
 
 
 def to_call_result(spec: ToolSpec, result: Result) -> JsonObject:
-    answer = {"isError": not result.ok, "resultType": "complete", "_meta": result.meta}
+    answer: JsonObject = {"isError": not result.ok, "resultType": "complete"}
+    if result.meta is not None:
+        answer["_meta"] = result.meta
     if spec.result == "content" and result.ok:
         return {"content": result.data, **answer}
     structured: JsonObject | None
@@ -30,11 +32,9 @@ def to_call_result(spec: ToolSpec, result: Result) -> JsonObject:
         for image in result.images
     ]
     # Clients that find structured content show only that, and would drop the images.
-    return {
-        "content": [*images, {"type": "text", "text": text}],
-        "structuredContent": None if images else structured,
-        **answer,
-    }
+    if structured is not None and not images:
+        answer["structuredContent"] = structured
+    return {"content": [*images, {"type": "text", "text": text}], **answer}
 
 
 def _plain_text(result: Result) -> str:

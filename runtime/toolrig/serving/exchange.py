@@ -5,11 +5,11 @@ audited once, and an approval can release nothing but the one call that asked fo
 """
 
 import asyncio
-import itertools
 import json
 import secrets
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import anyio
@@ -50,6 +50,7 @@ class Exchange:
         params: types.CallToolRequestParams,
         caller: Caller,
     ) -> None:
+        self._runtime = runtime
         self._suspended = suspended
         self._params = params
         self._caller = caller
@@ -58,10 +59,12 @@ class Exchange:
         self._latest = context
         # Answers that the client sent ahead, with its first request.
         self._offered = dict(params.input_responses or {})
-        self._steps = itertools.count(1)
-        self._one_question = asyncio.Lock()
+        self._steps = 0
         self._asked: _Asked | None = None
-        self._news = asyncio.Event()
+
+    async def run(self) -> Result:
+        """The whole call in the request's own task, which must not end with a question or be cancelled twice."""
+        context, caller = self._latest, self._caller
         connected = replace(
             caller,
             asker=self._ask if elicitation.can_elicit(context) else caller.asker,
@@ -69,9 +72,7 @@ class Exchange:
             mcp_request=context,
             client_asker=self._ask_client,
         )
-        # The SDK cancels every later await too. In a task of its own, a handler is cancelled once and can clean up.
-        self._task = runtime.spawn(runtime.invoke(params.name, params.arguments or {}, connected))
-        self._task.add_done_callback(lambda _: self._news.set())
+        return await self._runtime.invoke(self._params.name, self._params.arguments or {}, connected)
 
     async def next_reply(self) -> Result | types.InputRequiredResult:
         """The call's result, or its next question."""
@@ -97,6 +98,21 @@ class Exchange:
         self._context = self._latest = context
         if self._asked and not self._asked.answered.done():
             self._asked.take(responses)
+
+    @cached_property
+    def _task(self) -> asyncio.Task[Result]:
+        # The SDK cancels every later await too. In a task of its own, a handler is cancelled once and can clean up.
+        task = self._runtime.spawn(self.run())
+        task.add_done_callback(lambda _: self._news.set())
+        return task
+
+    @cached_property
+    def _news(self) -> asyncio.Event:
+        return asyncio.Event()
+
+    @cached_property
+    def _one_question(self) -> asyncio.Lock:
+        return asyncio.Lock()
 
     def _suspend(self, asked: _Asked) -> types.InputRequiredResult:
         assert self._context is not None
@@ -135,7 +151,8 @@ class Exchange:
 
     async def _report(self, message: str) -> None:
         if self._context:
-            await self._context.session.report_progress(next(self._steps), None, message)
+            self._steps += 1
+            await self._context.session.report_progress(self._steps, None, message)
 
 
 class SuspendedCalls:

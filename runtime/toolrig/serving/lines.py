@@ -1,4 +1,4 @@
-"""JSON-RPC messages, one to a line, as the two streams that the SDK's server runs on.
+"""JSON-RPC messages, one to a line.
 
 The SDK's own stdio transport relays each message through a thread and a task, and drops some bad ones in silence.
 """
@@ -11,16 +11,20 @@ from typing import Protocol
 
 import anyio
 import mcp_types as types
-from anyio.abc import ObjectReceiveStream, ObjectSendStream
+from anyio.abc import ObjectSendStream
 from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
+
+from toolrig.model import JsonObject
 
 LONGEST_MESSAGE_BYTES = 32 * 1024 * 1024
 
 
 class Outlet(Protocol):
-    async def write(self, data: bytes) -> None: ...
+    def write(self, data: bytes) -> None: ...
+
+    async def drain(self) -> None: ...
 
 
 class Outgoing(ObjectSendStream[SessionMessage]):
@@ -29,68 +33,71 @@ class Outgoing(ObjectSendStream[SessionMessage]):
         self._on_broken = on_broken
 
     async def send(self, item: SessionMessage) -> None:
-        await self._write(item.message.model_dump_json(by_alias=True, exclude_unset=True))
-
-    async def refuse(self, code: int, message: str, request_id: int | str | None = None) -> None:
-        error = {"jsonrpc": "2.0", "id": request_id, "error": {"code": code, "message": message}}
-        with suppress(anyio.BrokenResourceError):
-            await self._write(json.dumps(error))
-
-    async def aclose(self) -> None:
-        """The outlet is closed by its owner."""
-
-    async def _write(self, text: str) -> None:
+        """For the SDK's notifications and requests. Waiting keeps a busy sender from outrunning the client."""
+        self._write(item.message.model_dump_json(by_alias=True, exclude_unset=True).encode())
         try:
-            await self._outlet.write(f"{text}\n".encode())
+            await self._outlet.drain()
         except OSError as error:
             self._on_broken()
             raise anyio.BrokenResourceError from error
 
+    def reply(self, request_id: int | str, result: JsonObject) -> None:
+        self._write(to_json({"jsonrpc": "2.0", "id": request_id, "result": result}, inf_nan_mode="null"))
 
-class Incoming(ObjectReceiveStream[SessionMessage]):
-    """What is no message is answered here, so that the client does not wait for ever."""
-
-    def __init__(self, reader: asyncio.StreamReader, outgoing: Outgoing, on_end: Callable[[], None]) -> None:
-        self._reader = reader
-        self._outgoing = outgoing
-        self._on_end = on_end
-
-    async def receive(self) -> SessionMessage:
-        while True:
-            line = await self._line()
-            if line is None:
-                await self._outgoing.refuse(
-                    types.INVALID_REQUEST, f"The message is over {LONGEST_MESSAGE_BYTES} bytes."
-                )
-            elif not line.isspace() and (message := await self._parsed(line)):
-                return SessionMessage(message)
+    def refuse(self, request_id: int | str | None, code: int, message: str, data: object = None) -> None:
+        error = {"code": code, "message": message} | ({} if data is None else {"data": data})
+        # Unlike `to_json`, this can write an id that holds a lone surrogate.
+        self._write(json.dumps({"jsonrpc": "2.0", "id": request_id, "error": error}, default=str).encode())
 
     async def aclose(self) -> None:
-        """The reader is closed by its owner."""
+        """The outlet is closed by its owner."""
 
-    async def _line(self) -> bytes | None:
-        """None for one that is too long, once it has gone by."""
-        oversized = False
-        while True:
-            try:
-                line = await self._reader.readuntil()
-            except asyncio.IncompleteReadError:
-                self._on_end()
-                raise anyio.EndOfStream from None
-            except asyncio.LimitOverrunError as overrun:
-                await self._reader.readexactly(overrun.consumed)
-                oversized = True
-            else:
-                return None if oversized else line
+    def _write(self, line: bytes) -> None:
+        try:
+            self._outlet.write(line + b"\n")
+        except OSError:
+            self._on_broken()
 
-    async def _parsed(self, line: bytes) -> types.JSONRPCMessage | None:
+
+class Incoming(asyncio.Protocol):
+    """What is no message is answered here, so that the client does not wait for ever."""
+
+    def __init__(
+        self, outgoing: Outgoing, on_message: Callable[[types.JSONRPCMessage], None], on_end: Callable[[], None]
+    ) -> None:
+        self._outgoing = outgoing
+        self._on_message = on_message
+        self._on_end = on_end
+        # The start of a line. None while one that is too long goes by.
+        self._begun: bytearray | None = bytearray()
+
+    def data_received(self, data: bytes) -> None:
+        *lines, rest = data.split(b"\n")
+        for line in lines:
+            begun, self._begun = self._begun, bytearray()
+            if begun is None or len(begun) + len(line) > LONGEST_MESSAGE_BYTES:
+                self._outgoing.refuse(
+                    None, types.INVALID_REQUEST, f"The message is over {LONGEST_MESSAGE_BYTES} bytes."
+                )
+            elif message := self._parsed(bytes(begun) + line):
+                self._on_message(message)
+        if rest and self._begun is not None:
+            self._begun += rest
+            if len(self._begun) > LONGEST_MESSAGE_BYTES:
+                self._begun = None
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._on_end()
+
+    def _parsed(self, line: bytes) -> types.JSONRPCMessage | None:
         try:
             value = from_json(line)
         except ValueError as error:
-            await self._outgoing.refuse(types.PARSE_ERROR, f"The message is not JSON: {error}.", _id_in(line))
+            if line.strip():
+                self._outgoing.refuse(_id_in(line), types.PARSE_ERROR, f"The message is not JSON: {error}.")
             return None
         if not isinstance(value, dict) or value.keys().isdisjoint(("method", "result", "error")):
-            await self._outgoing.refuse(types.INVALID_REQUEST, "A message must be one JSON-RPC object, with a method.")
+            self._outgoing.refuse(None, types.INVALID_REQUEST, "A message must be one JSON-RPC object, with a method.")
             return None
         is_request = _is_request(value)
         try:
@@ -102,7 +109,7 @@ class Incoming(ObjectReceiveStream[SessionMessage]):
             if is_request:
                 fault = error.errors()[0]
                 reason = f"The request's `{fault['loc'][0]}` is not valid: {fault['msg']}."
-                await self._outgoing.refuse(types.INVALID_REQUEST, reason, _id_in(line))
+                self._outgoing.refuse(_id_in(line), types.INVALID_REQUEST, reason)
             return None
 
 

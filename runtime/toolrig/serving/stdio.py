@@ -6,14 +6,16 @@ import signal
 import stat
 import sys
 import threading
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Callable
+from contextlib import aclosing, closing, suppress
 from typing import Any
 
+from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from toolrig.runtime import Runtime
-from toolrig.serving.lines import LONGEST_MESSAGE_BYTES, Incoming, Outgoing
+from toolrig.serving.conversation import Conversation
+from toolrig.serving.lines import Incoming, Outgoing
 from toolrig.serving.server import build_server
 
 # Long enough for the client's first `tools/list` to be answered before recovery imports anything.
@@ -22,7 +24,7 @@ _STARTUP_DELAY_S = 0.25
 
 async def serve_stdio(runtime: Runtime) -> None:
     """Serve until the client closes its end, or a signal asks us to stop."""
-    server = build_server(runtime)
+    server = build_server(runtime, cancels_once=sys.platform != "win32")
     serving = asyncio.current_task()
     assert serving is not None
     loop = asyncio.get_running_loop()
@@ -40,36 +42,36 @@ async def serve_stdio(runtime: Runtime) -> None:
             loop.add_signal_handler(number, stop)
     startup = loop.call_later(_STARTUP_DELAY_S, lambda: runtime.spawn(runtime.started()))
     try:
-        async with _streams(on_end=hurry, on_broken=stop) as (incoming, outgoing):
-            await server.run(incoming, outgoing, server.create_initialization_options())
+        # Windows has no asyncio pipes for these, so there the SDK's threads serve.
+        if sys.platform == "win32":
+            async with stdio_server() as streams:
+                await server.run(*streams, server.create_initialization_options())
+        else:
+            await _serve_pipes(server, on_end=hurry, on_broken=stop)
     except* (asyncio.CancelledError, ConnectionError):
         pass
     finally:
         startup.cancel()
 
 
-@asynccontextmanager
-async def _streams(on_end: Callable[[], None], on_broken: Callable[[], None]) -> AsyncIterator[tuple[Any, Any]]:
-    """Asyncio pipes, twice as fast as the SDK's threads. Those still serve Windows."""
-    if sys.platform == "win32":
-        async with stdio_server() as streams:
-            yield streams
-        return
+async def _serve_pipes(server: Server[Any], on_end: Callable[[], None], on_broken: Callable[[], None]) -> None:
     # Keep the wire private, so that no child process or stray print can read or corrupt it.
     wire_in, wire_out = os.fdopen(_as_pipe(os.dup(0)), "rb", 0), os.dup(1)
     with open(os.devnull, "rb") as nothing:
         os.dup2(nothing.fileno(), 0)
     os.dup2(2, 1)
-    loop = asyncio.get_running_loop()
-    reader = asyncio.StreamReader(LONGEST_MESSAGE_BYTES)
-    reading, _ = await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), wire_in)
-    writer = await _writer_on(wire_out)
-    outgoing = Outgoing(writer, on_broken)
-    try:
-        yield Incoming(reader, outgoing, on_end), outgoing
-    finally:
-        reading.close()
-        await writer.close()
+    async with aclosing(await _writer_on(wire_out)) as writer, server.lifespan(server) as state:
+        outgoing = Outgoing(writer, on_broken)
+        conversation = Conversation(server, state, outgoing)
+
+        def end() -> None:
+            on_end()
+            conversation.end()
+
+        incoming = Incoming(outgoing, conversation.take, end)
+        reading, _ = await asyncio.get_running_loop().connect_read_pipe(lambda: incoming, wire_in)
+        with closing(reading):
+            await conversation.run()
 
 
 def _is_pipe(descriptor: int) -> bool:
@@ -107,11 +109,14 @@ class _FileWriter:
     def __init__(self, descriptor: int) -> None:
         self._file = os.fdopen(descriptor, "wb")
 
-    async def write(self, data: bytes) -> None:
+    def write(self, data: bytes) -> None:
         self._file.write(data)
         self._file.flush()
 
-    async def close(self) -> None:
+    async def drain(self) -> None:
+        """A file takes it all at once."""
+
+    async def aclose(self) -> None:
         self._file.close()
 
 
@@ -119,13 +124,16 @@ class _Writer:
     def __init__(self, stream: asyncio.StreamWriter) -> None:
         self._stream = stream
 
-    async def write(self, data: bytes) -> None:
+    def write(self, data: bytes) -> None:
+        if not self._stream.is_closing():
+            self._stream.write(data)
         if self._stream.is_closing():
             raise BrokenPipeError
-        self._stream.write(data)
+
+    async def drain(self) -> None:
         await self._stream.drain()
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         self._stream.close()
         with suppress(ConnectionError, TimeoutError):
             await asyncio.wait_for(self._stream.wait_closed(), 1)
