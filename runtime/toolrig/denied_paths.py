@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from toolrig.errors import ToolrigError
 
@@ -22,8 +22,10 @@ def controls_git(relative: str) -> bool:
 class DeniedPaths:
     def __init__(self, globs: Sequence[str]) -> None:
         self._globs = globs
+        # A task comes back to the same few files, and each glob is a search of its own.
+        self.match = lru_cache(maxsize=256)(self._match)
 
-    def match(self, relative: str) -> bool:
+    def _match(self, relative: str) -> bool:
         return self._matcher(_TRASH_PREFIX.sub("", relative.lower()))
 
     @cached_property
@@ -31,6 +33,7 @@ class DeniedPaths:
         from pathspec import PathSpec
 
         try:
-            return PathSpec.from_lines("gitignore", [glob.lower() for glob in self._globs]).match_file
+            # The other backends refuse a name that is not UTF-8.
+            return PathSpec.from_lines("gitignore", [glob.lower() for glob in self._globs], backend="simple").match_file
         except ValueError as error:
             raise ToolrigError(f"Bad setting `denied_paths`: {error}") from error

@@ -23,9 +23,9 @@ def entries(folder: Path | str) -> list[os.DirEntry[str]]:
 
 def as_spelled_on_disk(path: str) -> str:
     """Swap each missing name for the one beside it that differs only in Unicode form, as names from macOS do."""
-    folder, name = os.path.split(path)
-    if path.isascii() or folder == path or os.path.lexists(path):
+    if path.isascii() or os.path.lexists(path) or os.path.dirname(path) == path:
         return path
+    folder, name = os.path.split(path)
     folder = as_spelled_on_disk(folder)
     if not name.isascii() and not os.path.lexists(os.path.join(folder, name)):
         wanted = unicodedata.normalize("NFC", name)

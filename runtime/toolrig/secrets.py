@@ -1,13 +1,13 @@
 """High-confidence secret patterns, shared by everything that scans or redacts.
 
-Clean text costs one substring search per clue. A pattern is compiled and tried only where its clue stands, and
+Clean text costs one pass for all the clues. A pattern is compiled and tried only where its clue stands, and
 none backtracks or starts again inside what it has just read, so the time grows linearly with any text.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 MARKER = "[REDACTED]"
 # A private key of 16,384 bits, indented and quoted, fits in this many characters.
@@ -101,7 +101,7 @@ def find_secrets(text: str) -> list[Secret]:
     """Every secret in `text`, in order. Overlapping ones are joined, under the type that the table lists first."""
     if len(text) < _SHORTEST_SECRET:
         return []
-    found = [secret for clue, rule in _CLUES if clue in text for secret in rule.matches(text, clue)]
+    found = [secret for clue, rule in _clues_in(text) for secret in rule.matches(text, clue)]
     found.extend(_key_without_its_start(text))
     joined: list[Secret] = []
     for secret in sorted(found, key=lambda secret: secret.start):
@@ -127,6 +127,22 @@ def redact(text: str) -> str:
 def may_be_inside_key(text: str) -> bool:
     """Whether an excerpt could be the middle of a private key, which only the text around it can tell."""
     return re.search(r"(?m)^[^\w\n]{0,200}+[A-Za-z0-9+/=]++(?:\\[rn]|[^\w\n])*+$", text) is not None
+
+
+def _clues_in(text: str) -> list[tuple[str, _Rule]]:
+    present = _clue_finder()(text.encode("ascii", "replace"))
+    return [_CLUES[index] for index in sorted(present or ())]
+
+
+@cache
+def _clue_finder() -> Callable[[bytes], list[int] | None]:
+    import re2  # type: ignore[import-untyped]
+
+    clues = re2.Set.SearchSet()
+    for clue, _ in _CLUES:
+        clues.Add(re2.escape(clue))
+    clues.Compile()
+    return clues.Match  # type: ignore[no-any-return]
 
 
 def _key_without_its_start(text: str) -> Iterator[Secret]:

@@ -14,8 +14,6 @@ _MOST_PATHS = 100
 # Room in a result for all but the content.
 _ENVELOPE_BYTES = 600
 _ENTRY_BYTES = 400
-# JSON may spell one byte with six.
-_WORST_ESCAPE = 6
 
 
 async def file_read(call: Call, args: FileReadInput) -> Reply[FileContent | FileContents]:
@@ -23,7 +21,7 @@ async def file_read(call: Call, args: FileReadInput) -> Reply[FileContent | File
         raise ToolError("invalid_argument", "end_line comes before start_line.")
     room = args.max_bytes or call.result_limit - _ENVELOPE_BYTES
     if args.max_bytes:
-        call.result_limit += args.max_bytes * _WORST_ESCAPE
+        call.result_limit += args.max_bytes * reading.WORST_ESCAPE
     if not isinstance(args.path, str):
         return await _read_several(call, args, args.path, room)
     content = await _read_one(call, args, args.path, room)

@@ -5,7 +5,7 @@ import io
 import os
 import sys
 from dataclasses import dataclass
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from pydantic_core import to_json
 
@@ -19,12 +19,13 @@ from toolrig.files.threads import in_thread
 from toolrig.secrets import LONGEST_SECRET
 from toolrig.workspace import Location
 
+# JSON may spell one byte with six.
+WORST_ESCAPE = 6
 # Past the wanted lines, counting the rest of a file stops being worth the wait.
 _MOST_COUNTED_BYTES = 256 * MEGABYTE
 
 
-@dataclass(frozen=True, slots=True)
-class Wanted:
+class Wanted(NamedTuple):
     start_line: int
     end_line: int | None
     line_numbers: bool
@@ -34,15 +35,13 @@ class Wanted:
     as_json: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Binary:
+class Binary(NamedTuple):
     size: int
     head: bytes
     sha256: str | None
 
 
-@dataclass(frozen=True, slots=True)
-class Page:
+class Page(NamedTuple):
     size: int
     encoding: Encoding
     sha256: str | None
@@ -98,13 +97,15 @@ def _read(file: BinaryIO, size: int, location: Location, wanted: Wanted) -> Page
         stop, whole_lines = (stop, True) if stop == end else _cut_point(file, start, stop, encoding)
         plain, shown = _excerpt(file, start, stop, size, encoding)
         content = _numbered(shown.replace(encoding.line_end, "\n"), wanted.start_line) if wanted.line_numbers else shown
+        if len(content) * WORST_ESCAPE <= wanted.max_bytes:
+            break
         cost = len(to_json(content)) - 2 if wanted.as_json else len(content.encode())
         if cost <= wanted.max_bytes:
             break
         room = (stop - start) * wanted.max_bytes // cost
     cut_line = wanted.start_line if stop > start and not whole_lines else None
-    following = wanted.start_line + shown.count(encoding.line_end) + (cut_line is not None)
-    has_more = stop < size and (survey.total_lines is None or following <= survey.total_lines)
+    following = wanted.start_line + shown.count(encoding.line_end) + (cut_line is not None) if stop < size else None
+    has_more = following is not None and (survey.total_lines is None or following <= survey.total_lines)
     return Page(
         size=size,
         encoding=encoding,
@@ -165,7 +166,7 @@ def _excerpt(file: BinaryIO, start: int, stop: int, size: int, encoding: Encodin
     margin = LONGEST_SECRET * encoding.width
     origin = file.seek(max(start - margin, len(encoding.bom)))
     lengths = (start - origin, stop - start, min(margin, size - stop))
-    before, text, after = (encoding.decode(file.read(length)) for length in lengths)
+    before, text, after = [encoding.decode(file.read(length)) if length else "" for length in lengths]
     return text, excerpt(before + text + after, len(before), len(before) + len(text))
 
 

@@ -18,7 +18,6 @@ from toolrig.specs import ToolSpec
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
-    from jsonschema.protocols import Validator
 
     from toolrig.runtime import Runtime
 
@@ -27,18 +26,36 @@ _LONGEST_ECHO = 80
 _DEEPEST = 64
 
 
+class Validator:
+    """Compiled code lets good arguments through. The full library, twenty times slower, judges the rest."""
+
+    def __init__(self, schema: JsonObject) -> None:
+        import fastjsonschema
+
+        self._schema = schema
+        self._accept = fastjsonschema.compile(schema, use_default=False, detailed_exceptions=False)
+
+    def problems(self, arguments: JsonObject) -> list[str]:
+        try:
+            self._accept(arguments)
+        except ValueError:
+            from jsonschema import Draft202012Validator
+
+            errors = Draft202012Validator(self._schema).iter_errors(arguments)
+            return list(dict.fromkeys(problem for error in errors for problem in _explain(error)))
+        return []
+
+
 class Validators(Service):
     def __init__(self, runtime: "Runtime") -> None:
         super().__init__(runtime)
         self._built: dict[str, Validator] = {}
 
-    def of(self, spec: ToolSpec) -> "Validator":
+    def of(self, spec: ToolSpec) -> Validator:
         if spec.name not in self._built:
-            from jsonschema import Draft202012Validator
-
             # A mixin's parameter may be listed as required, yet leaving it out means null.
             required = [name for name in spec.input_schema.get("required", ()) if name not in spec.mixin_parameters]
-            self._built[spec.name] = Draft202012Validator({**spec.input_schema, "required": required})
+            self._built[spec.name] = Validator({**spec.input_schema, "required": required})
         return self._built[spec.name]
 
 
@@ -46,10 +63,7 @@ async def validate(call: Call, proceed: Next) -> Result:
     shapes = call.spec.input_schema["properties"]
     call.arguments = {name: _decode_json_text(value, shapes.get(name)) for name, value in call.arguments.items()}
     problems = [f"`{name}` {flaw}." for name, value in call.arguments.items() if (flaw := _flaw(value))]
-    if not problems:
-        errors = call.service(Validators).of(call.spec).iter_errors(call.arguments)
-        problems = list(dict.fromkeys(problem for error in errors for problem in _explain(error)))
-    if problems:
+    if problems := problems or call.service(Validators).of(call.spec).problems(call.arguments):
         raise ToolError("invalid_argument", f"Bad arguments for {call.name}: {' '.join(problems[:_MOST_PROBLEMS])}")
     return await proceed(call)
 
