@@ -162,6 +162,21 @@ def test_a_log_with_a_late_nul_is_searched(grep, write):
     assert [hit[:2] for hit in grep("hit")] == expected
 
 
+@pytest.mark.parametrize("start", [b"\x7fELF\2\0", b"\0hit\n" * 50_000 + b"\xff\xff"], ids=["executable", "data"])
+def test_a_huge_binary_file_is_not_read_through(grep, rig, workspace, write, start):
+    write({"program": start, "notes": "hit\n"})
+    # Sparse, and more than any machine could read before the search's deadline.
+    os.truncate(workspace / "program", 1 << 40)
+    assert paths(grep("hit")) == ["notes"]
+    assert "as binary: program" in rig.call("file_grep", query="absent").message
+
+
+def test_text_that_looks_binary_in_places_is_searched(grep, write):
+    write({"legacy": "ÿÿ\n".encode("cp1252") * 20 + b"hit\n", "magic": b"\x7fELF\nhit\n", "other": b"\x7fELF\n"})
+    write({"wide": ("x" * 4_100 + "\0\nhit\n").encode("utf-16"), "late": b"\x7fELF" + b"x" * 8_000 + b"\0\nhit\n"})
+    assert [hit[:2] for hit in grep("hit")] == [("late", 2), ("legacy", 21), ("magic", 2), ("wide", 2)]
+
+
 def test_some_files_are_searched_only_when_named(grep, write):
     named = {"unmarked": "hit it\n".encode("utf-16-le"), "wide": "hit it\n".encode("utf-32"), "a.zip": "hit it\n"}
     write({**named, "unpacked.zip/a": "hit\n"})

@@ -29,6 +29,9 @@ class Matcher:
     def matches(self, candidates: Iterable[Candidate]) -> Iterator[GrepMatch]:
         for candidate in candidates:
             self.walk.deadline.left()
+            if candidate.is_binary:
+                self.walk.skipped.add("binary", candidate.path)
+                continue
             if not self.walk.allows(candidate.path):
                 continue
             lines = None if self.context else candidate.lines()

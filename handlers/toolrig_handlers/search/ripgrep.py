@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from toolrig import Call
+from toolrig.files.encodings import NUL_WINDOW
 from toolrig.hooks import Check
 from toolrig.processes import Processes
 from toolrig.runtime import Runtime
@@ -32,7 +33,11 @@ _FLAGS = (
     # Otherwise ripgrep drops a file at its first NUL without a word, and a log can have one after a crash.
     "--binary",
 )
-_MATCH_PAST_A_NUL = re.compile(rb"^\./([^\0]*?): binary file matches \(found [^\n]*\n", re.MULTILINE)
+# With that flag, only a match ends the reading of a binary file. Nearly each has one of these near its start.
+_SIGNS_OF_BINARY = r"\xff\xff|\x7fELF"
+_MATCH_PAST_A_NUL = re.compile(rb"^\./([^\0]*?): binary file matches \(found [^\n]* (\d+)\)\n", re.MULTILINE)
+# Ripgrep counts the bytes of UTF-16 after decoding, so it may give half of the real offset.
+_SURELY_EARLY = NUL_WINDOW // 4
 _UNREADABLE = re.compile(r"^(?:rg: )?\./(.*): [^:\n]*\(os error \d+\)\n", re.MULTILINE)
 
 
@@ -44,6 +49,7 @@ class RipgrepError(Exception):
 class Candidate:
     path: str
     report: bytes = b""
+    is_binary: bool = False
 
     def lines(self) -> list[tuple[int, str]] | None:
         """Every numbered line that may match. None if only the file itself can tell."""
@@ -82,7 +88,7 @@ async def find_candidates(call: Call, program: str, walk: Walk, pattern: str) ->
         finished = await call.service(Processes).run(
             [*argv, "--type-not=unread", *flags, "--", f"./{walk.base}"],
             cwd=walk.start.root,
-            stdin=f"(?:{pattern})".encode(),
+            stdin=f"(?:{pattern})|{_SIGNS_OF_BINARY}".encode(),
             timeout_s=walk.deadline.left(),
             max_bytes=_MOST_OUTPUT_BYTES,
         )
@@ -109,9 +115,9 @@ def _sorted_candidates(output: bytes) -> Iterator[Candidate]:
         report, _, following = piece.partition(b"\n\n")
         reports[os.fsdecode(path.lstrip(b"\n")[2:])] = report.rstrip(b"\n")
         path = following
-    reports.update((os.fsdecode(path), b"") for path in _MATCH_PAST_A_NUL.findall(output))
-    for name in sorted(reports):
-        yield Candidate(name, reports[name])
+    nuls = {os.fsdecode(path): int(offset) for path, offset in _MATCH_PAST_A_NUL.findall(output)}
+    for name in sorted(reports | nuls):
+        yield Candidate(name, is_binary=nuls[name] < _SURELY_EARLY) if name in nuls else Candidate(name, reports[name])
 
 
 @contextmanager

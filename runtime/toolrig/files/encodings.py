@@ -11,9 +11,10 @@ from toolrig.files.limits import MOST_EDITED_BYTES
 
 # Only this much of a file decides, so that a line looks the same however the file is read.
 HEAD_BYTES = 65_536
+# A NUL after this many bytes does not make a file binary.
+NUL_WINDOW = 8_000
 
 _CHUNK_BYTES = 1 << 20
-_NUL_WINDOW = 8_000
 _CONTROL_BYTES = bytes({*range(32)} - {*b"\t\n\f\r\x1b"})
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _HIGH_RUN = re.compile(rb"[\x80-\xff]{3,}")
@@ -85,9 +86,9 @@ def detect(data: bytes) -> Encoding | None:
     head = data[:HEAD_BYTES]
     for encoding in _MARKED:
         if head.startswith(encoding.bom):
-            return None if "\0" in encoding.decode(head[:_NUL_WINDOW]) else encoding
-    if b"\0" in head[:_NUL_WINDOW]:
-        return next((encoding for encoding in _UNMARKED if _reads_as_text(head[:_NUL_WINDOW], encoding)), None)
+            return None if "\0" in encoding.decode(head[:NUL_WINDOW]) else encoding
+    if b"\0" in head[:NUL_WINDOW]:
+        return next((encoding for encoding in _UNMARKED if _reads_as_text(head[:NUL_WINDOW], encoding)), None)
     if head.isascii() or is_mostly_utf8(head, complete=len(head) < HEAD_BYTES):
         return UTF_8
     controls = len(head) - len(head.translate(None, _CONTROL_BYTES))
