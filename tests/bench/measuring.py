@@ -2,6 +2,7 @@
 
 import statistics
 import time
+from itertools import cycle, islice, permutations
 
 MB = 1024 * 1024
 
@@ -13,12 +14,10 @@ def milliseconds(work):
 
 
 def medians(rounds, measures):
-    """The measures take turns, each going first as often as the others, so that the machine's load hits them alike."""
+    """The measures take turns, in every order, so that the machine's load and each other's wake hit them alike."""
     samples = {name: [] for name in measures}
-    names = list(measures)
-    for turn in range(rounds):
-        first = turn % len(names)
-        for name in names[first:] + names[:first]:
+    for order in islice(cycle(permutations(measures)), rounds):
+        for name in order:
             samples[name].append(measures[name]())
     return {name: statistics.median(values) for name, values in samples.items()}
 

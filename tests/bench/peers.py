@@ -41,6 +41,12 @@ def _from_npm(package):
     return _installed(package, lambda to: [["npm", "install", "--silent", "--ignore-scripts", "--prefix", to, package]])
 
 
+def local_shell_packages():
+    """A site-packages tree that does not change with this project."""
+    [folder] = _from_pypi(LOCAL_SHELL).glob("lib/*/site-packages")
+    return folder
+
+
 def _local_shell_launch(workspace, state, mode, **more):
     settings = {
         "HOST": "127.0.0.1",

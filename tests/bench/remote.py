@@ -97,7 +97,7 @@ def large_file(client, here, there, megabytes):
             "push": partial(copying, there, partial(send, destination_machine="lab")),
             "pull": partial(copying, here, partial(send, source_machine="lab")),
         }
-        return medians(3, measures)
+        return medians(6, measures)
 
 
 def comparisons():

@@ -1,5 +1,6 @@
-"""file_grep beside bare ripgrep, for several kinds of query, in this environment's site-packages."""
+"""file_grep beside bare ripgrep, for several kinds of query, in two site-packages trees."""
 
+import os
 import shutil
 import subprocess
 import sysconfig
@@ -7,16 +8,14 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from tests.bench import peers
 from tests.bench.client import scratch_folder, toolrig
 from tests.bench.measuring import medians_ms, ms, print_table
 from toolrig_handlers.search.ripgrep import find_ripgrep
-from toolrig_handlers.search.walking import BINARY_SUFFIXES, NEVER_ENTERED
 
 SITE_PACKAGES = Path(sysconfig.get_path("purelib"))
 QUERIES = ["no_such_[n]ame_anywhere", "TimeoutExpired", r"def \w+_timeout\(", r"class \w+Error\b", "import", "café"]
-# Unlike ripgrep, file_grep searches hidden files, and obeys no .gitignore above the workspace.
-SAME_FILES = ("--hidden", "--no-ignore-parent")
-ROUNDS = 9
+ROUNDS = 12
 
 
 def ripgrep(tree, query, *flags):
@@ -26,32 +25,29 @@ def ripgrep(tree, query, *flags):
 
 
 @contextmanager
-def text_of_site_packages():
-    """A copy without the hidden and binary files, which the contenders each skip in their own way."""
-    by_name = shutil.ignore_patterns(".*", *NEVER_ENTERED, *(f"*{suffix}" for suffix in BINARY_SUFFIXES))
-
-    def copy_text(source, destination):
-        if b"\0" not in (data := Path(source).read_bytes()):
-            Path(destination).write_bytes(data)
-
+def copy_of(site_packages):
+    """Whole and unchanged. In its place inside this project, ripgrep would obey the project's .gitignore."""
     with scratch_folder() as folder:
-        yield shutil.copytree(SITE_PACKAGES, folder / "tree", ignore=by_name, copy_function=copy_text)
+        tree = shutil.copytree(site_packages, folder / "tree", symlinks=True)
+        os.sync()
+        yield tree
 
 
-def row(server, query):
+def row(server, tree, query):
     works = {
         "ours": partial(server.data, "file_grep", query=query),
-        "flagless": partial(ripgrep, SITE_PACKAGES, query),
-        "same": partial(ripgrep, SITE_PACKAGES, query, *SAME_FILES),
+        "flagless": partial(ripgrep, tree, query),
+        "same": partial(ripgrep, tree, query, "--hidden"),
     }
     ours, *theirs = medians_ms(ROUNDS, works).values()
     return f"`{query}`", ms(ours), *(f"{ms(time)}, {ours / time:.2f}x" for time in theirs)
 
 
 def main():
-    with toolrig(SITE_PACKAGES) as server:
-        heads = ("Query", "`file_grep`", "`rg -n`", f"`rg -n {' '.join(SAME_FILES)}`")
-        print_table(heads, (row(server, query) for query in QUERIES))
+    for name, source in (("local-shell-mcp's", peers.local_shell_packages()), ("toolrig's", SITE_PACKAGES)):
+        with copy_of(source) as tree, toolrig(tree) as server:
+            heads = (f"Query in {name} packages", "`file_grep`", "`rg -n`", "`rg -n --hidden`")
+            print_table(heads, (row(server, tree, query) for query in QUERIES))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """toolrig beside its peers and beside the bare work, with a verdict on each target."""
 
-import os
 import subprocess
 import sys
 import time
@@ -50,7 +49,7 @@ def read(workspace, ours, peer):
         works["baseline"] = partial(node.call, "read_text_file", path=str(path))
         assert works["baseline"]()["content"][0]["text"] == text
         medians_ms(WARM_UP_READS, {name: works[name] for name in ("toolrig", "baseline")})
-        return ratio_row("`file_read` of 4 KB, stdio", "server-filesystem", 1.0, medians_ms(1_000, works))
+        return ratio_row("`file_read` of 4 KB, stdio", "server-filesystem", 1.0, medians_ms(1_200, works))
 
 
 def shell(workspace, ours, peer):
@@ -58,15 +57,20 @@ def shell(workspace, ours, peer):
     assert all(work()["exit_code"] == 0 for work in works.values())
     streams = {"stdin": subprocess.DEVNULL, "capture_output": True}
     bare = partial(subprocess.run, ["bash", "-c", "true"], env=clean_environment(workspace), check=True, **streams)
-    return ratio_row("`run_shell` `true`", "`bash -c true`", 2, medians_ms(200, {**works, "baseline": bare}))
+    return ratio_row("`run_shell` `true`", "`bash -c true`", 2, medians_ms(240, {**works, "baseline": bare}))
 
 
-def grep(work, tree, query="TimeoutExpired"):
-    with toolrig(tree) as ours, peers.local_shell_over_http(tree) as peer:
+def grep(query="TimeoutExpired"):
+    with (
+        search.copy_of(peers.local_shell_packages()) as tree,
+        toolrig(tree) as ours,
+        peers.local_shell_over_http(tree) as peer,
+    ):
         works = same_call(ours, peer, "file_grep", query=query)
         bare = partial(search.ripgrep, tree, query)
         assert works["toolrig"]()["count"] == works["peer"]()["count"] == bare() > 0
-        return ratio_row(work, "`rg -n`", 1.25, medians_ms(21, {**works, "baseline": bare}))
+        times = medians_ms(60, {**works, "baseline": bare})
+    return ratio_row("`file_grep` in a site-packages tree", "`rg -n`", 1.25, times)
 
 
 def first_list_ms(server, workspace):
@@ -91,7 +95,7 @@ def start(workspace):
         "peer": partial(first_list_ms, peers.local_shell, workspace),
         "baseline": partial(import_ms, workspace),
     }
-    return ratio_row("spawn to first `tools/list`", "importing the SDK's server", 1.1, medians(9, measures))
+    return ratio_row("spawn to first `tools/list`", "importing the SDK's server", 1.1, medians(12, measures))
 
 
 def tool_list(ours, theirs):
@@ -123,10 +127,7 @@ def rows(workspace):
         standing = [tool_list(ours.tools(), peer.tools()), idle_memory(ours, peer)]
         yield read(workspace, ours, peer)
         yield shell(workspace, ours, peer)
-    with search.text_of_site_packages() as tree:
-        os.sync()
-        yield grep("`file_grep` in site-packages, the same files for all", tree)
-    yield grep("`file_grep` in site-packages as installed, where it reads more files", search.SITE_PACKAGES)
+    yield grep()
     yield start(workspace)
     for work, against, times in remote.comparisons():
         yield ratio_row(work, against, 2, times)
