@@ -76,6 +76,17 @@ def test_a_call_before_the_handshake_is_refused_and_does_nothing(wire, workspace
     assert not (workspace / "a").exists()
 
 
+@either_era
+def test_a_call_without_an_id_does_nothing(wire, workspace, version):
+    wire.open(version)
+    assert wire.ask(calling(version, 1, "probe_echo"))["id"] == 1
+    wire.write(line("tools/call", json.loads(calling(version, 2, "file_write", path="a", content="a"))["params"]))
+    for id in (3, 4):
+        assert wire.ask(calling(version, id, "file_write", path="b", content=str(id)))["id"] == id
+    assert wire.rest() == []
+    assert not (workspace / "a").exists()
+
+
 def test_the_first_request_fixes_the_old_era(wire):
     wire.open(OLD)
     assert wire.ask(calling(NEW, 1, "probe_echo"))["error"]["code"] == -32600

@@ -64,7 +64,9 @@ class _Tools:
 
     async def call_directly(self, server: Server[Any], context: Context, proceed: CallNext) -> Any:
         """The SDK would check the request twice, then check and copy a result that `to_call_result` has just shaped."""
-        name = context.params.get("name") if context.method == "tools/call" and context.params else None
+        # Notifications pass through middleware too.
+        is_call = context.method == "tools/call" and context.request_id is not None
+        name = context.params.get("name") if is_call and context.params else None
         tool = self._runtime.catalog.listed.get(name) if isinstance(name, str) else None
         is_greeted = context.session.client_capabilities is not None
         # A handler's own content blocks do need the check.
