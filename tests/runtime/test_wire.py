@@ -131,6 +131,27 @@ def test_at_the_end_of_input_each_open_request_is_answered(wire, workspace, vers
     assert (workspace / "a.ended").exists()
 
 
+@either_era
+@pytest.mark.parametrize("then", ["a signal", "a broken pipe"])
+def test_a_second_reason_to_stop_does_not_interrupt_clean_up(wire, workspace, version, then):
+    wire.open(version)
+    for name in "ab":
+        (workspace / f"{name}.held").touch()
+        wire.write(calling(version, name, "probe_wait", name=name))
+        wait_for((workspace / f"{name}.started").exists)
+    wire.process.stdin.close()
+    wait_for(lambda: (workspace / "a.ending").exists() and (workspace / "b.ending").exists())
+    if then == "a signal":
+        wire.process.terminate()
+    else:
+        wire.process.stdout.close()
+    (workspace / "a.held").unlink()
+    wait_for(lambda: (workspace / "a.ended").exists() or wire.process.poll() is not None)
+    (workspace / "b.held").unlink()
+    assert wire.process.wait(60) == 0
+    assert (workspace / "a.ended").exists() and (workspace / "b.ended").exists()
+
+
 def test_a_server_whose_client_stops_listening_exits(wire):
     wire.open(OLD)
     wire.process.stdout.close()

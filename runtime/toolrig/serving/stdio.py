@@ -2,11 +2,9 @@
 
 import asyncio
 import os
-import signal
 import stat
 import sys
 import threading
-from collections.abc import Callable
 from contextlib import aclosing, closing, suppress
 from typing import Any
 
@@ -17,6 +15,7 @@ from toolrig.runtime import Runtime
 from toolrig.serving.conversation import Conversation
 from toolrig.serving.lines import Incoming, Outgoing
 from toolrig.serving.server import build_server
+from toolrig.signals import on_stop_signals
 
 # Long enough for the client's first `tools/list` to be answered before recovery imports anything.
 _STARTUP_DELAY_S = 0.25
@@ -25,21 +24,7 @@ _STARTUP_DELAY_S = 0.25
 async def serve_stdio(runtime: Runtime) -> None:
     """Serve until the client closes its end, or a signal asks us to stop."""
     server = build_server(runtime, cancels_once=sys.platform != "win32")
-    serving = asyncio.current_task()
-    assert serving is not None
     loop = asyncio.get_running_loop()
-
-    def hurry() -> None:
-        runtime.stopping = True
-
-    def stop() -> None:
-        hurry()
-        if not serving.cancelling():
-            serving.cancel()
-
-    if sys.platform != "win32":
-        for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
-            loop.add_signal_handler(number, stop)
     startup = loop.call_later(_STARTUP_DELAY_S, lambda: runtime.spawn(runtime.started()))
     try:
         # Windows has no asyncio pipes for these, so there the SDK's threads serve.
@@ -47,27 +32,29 @@ async def serve_stdio(runtime: Runtime) -> None:
             async with stdio_server() as streams:
                 await server.run(*streams, server.create_initialization_options())
         else:
-            await _serve_pipes(server, on_end=hurry, on_broken=stop)
+            await _serve_pipes(server, runtime)
     except* (asyncio.CancelledError, ConnectionError):
         pass
     finally:
         startup.cancel()
 
 
-async def _serve_pipes(server: Server[Any], on_end: Callable[[], None], on_broken: Callable[[], None]) -> None:
+async def _serve_pipes(server: Server[Any], runtime: Runtime) -> None:
     # Keep the wire private, so that no child process or stray print can read or corrupt it.
     wire_in, wire_out = os.fdopen(_as_pipe(os.dup(0)), "rb", 0), os.dup(1)
     with open(os.devnull, "rb") as nothing:
         os.dup2(nothing.fileno(), 0)
     os.dup2(2, 1)
     async with aclosing(await _writer_on(wire_out)) as writer, server.lifespan(server) as state:
-        outgoing = Outgoing(writer, on_broken)
-        conversation = Conversation(server, state, outgoing)
 
         def end() -> None:
-            on_end()
+            """A client that leaves gives several reasons to stop. Cancelling for each would interrupt the clean-up."""
+            runtime.stopping = True
             conversation.end()
 
+        outgoing = Outgoing(writer, end)
+        conversation = Conversation(server, state, outgoing)
+        on_stop_signals(lambda _: end())
         incoming = Incoming(outgoing, conversation.take, end)
         reading, _ = await asyncio.get_running_loop().connect_read_pipe(lambda: incoming, wire_in)
         with closing(reading):

@@ -33,6 +33,9 @@ async def probe_wait(call, args):
         while not (root / "go").exists():
             await asyncio.sleep(0.01)
     finally:
+        (root / f"{args.name}.ending").touch()
+        while (root / f"{args.name}.held").exists():
+            await asyncio.sleep(0.01)
         await asyncio.sleep(0.01)
         (root / f"{args.name}.ended").touch()
     return "done"
