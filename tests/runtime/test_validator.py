@@ -1,5 +1,8 @@
 """The compiled check must let through nothing that JSON Schema refuses."""
 
+import math
+from functools import reduce
+
 import pytest
 from jsonschema import Draft202012Validator
 
@@ -35,6 +38,20 @@ def assert_agrees(shapes):
 
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
 def test_each_keyword(shape):
+    assert_agrees({"value": shape})
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        {"type": "string", "pattern": "^[^$1]+$"},
+        {"type": "number", "maximum": math.inf},
+        {"properties": {}, "required": ["a"], "additionalProperties": False},
+        reduce(lambda items, _: {"type": "array", "items": items}, range(25), {"type": "string"}),
+    ],
+    ids=["a dollar in a set", "no limit", "required and unknown", "deep"],
+)
+def test_a_schema_that_cannot_be_compiled_is_still_checked(shape):
     assert_agrees({"value": shape})
 
 

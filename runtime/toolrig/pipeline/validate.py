@@ -3,7 +3,8 @@
 import json
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from pydantic_core import PydanticSerializationError, to_json
@@ -33,17 +34,23 @@ class Validator:
         import fastjsonschema
 
         self._schema = schema
-        self._accept = fastjsonschema.compile(schema, use_default=False, detailed_exceptions=False)
+        self._accept: Callable[[JsonObject], object] | None = None
+        # It fails in many ways on schemas that are valid, such as one with `[$]` in a pattern.
+        with suppress(Exception):
+            self._accept = fastjsonschema.compile(schema, use_default=False, detailed_exceptions=False)
 
     def problems(self, arguments: JsonObject) -> list[str]:
-        try:
-            self._accept(arguments)
-        except ValueError:
-            from jsonschema import Draft202012Validator
+        if self._accept:
+            try:
+                self._accept(arguments)
+            except Exception:
+                pass
+            else:
+                return []
+        from jsonschema import Draft202012Validator
 
-            errors = Draft202012Validator(self._schema).iter_errors(arguments)
-            return list(dict.fromkeys(problem for error in errors for problem in _explain(error)))
-        return []
+        errors = Draft202012Validator(self._schema).iter_errors(arguments)
+        return list(dict.fromkeys(problem for error in errors for problem in _explain(error)))
 
 
 class Validators(Service):
