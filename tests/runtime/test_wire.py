@@ -122,6 +122,20 @@ def test_a_withdrawn_request_is_cleaned_up_and_never_answered(wire, workspace, v
 
 
 @either_era
+def test_a_request_can_be_withdrawn_while_a_time_out_of_its_own_unwinds(wire, workspace, version):
+    wire.open(version)
+    (workspace / "first.held").touch()
+    wire.write(calling(version, 1, "probe_misbehave", how="time_out"))
+    wait_for((workspace / "first.ending").exists)
+    wire.write(line("notifications/cancelled", {"requestId": 1}))
+    assert wire.ask(calling(version, 2, "probe_echo"))["id"] == 2
+    (workspace / "go").touch()
+    (workspace / "first.held").unlink()
+    assert wire.rest() == []
+    assert not (workspace / "second.started").exists()
+
+
+@either_era
 def test_at_the_end_of_input_each_open_request_is_answered(wire, workspace, version):
     wire.open(version)
     wire.write(calling(version, 1, "probe_wait", name="a"))

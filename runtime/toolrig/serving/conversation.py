@@ -97,8 +97,10 @@ class Conversation:
             self.end()
             # A task that is cancelled before its first step would leave its request unanswered.
             await asyncio.sleep(0)
-            for task in self._running:
-                _cancel_once(task)
+            for task, request in self._running.items():
+                # A withdrawn one is cleaning up, which a second cancellation would interrupt.
+                if request.is_open:
+                    task.cancel()
             await asyncio.gather(*self._running, return_exceptions=True)
             await self._eras.close()
 
@@ -133,7 +135,7 @@ class Conversation:
             if request.is_open and coerce_request_id(request.request_id) == coerce_request_id(request_id):
                 request.is_open = False
                 request.cancel_requested.set()
-                _cancel_once(task)
+                task.cancel()
 
     async def _answer(self, request: _Request, handshake: asyncio.Task[None] | None) -> None:
         """A request that the client has withdrawn gets no answer."""
@@ -158,9 +160,3 @@ class Conversation:
     def _fail(self, request: _Request, error: types.ErrorData) -> None:
         if request.is_open:
             self._outgoing.refuse(request.request_id, error.code, error.message, error.data)
-
-
-def _cancel_once(task: asyncio.Task[None]) -> None:
-    """A second time would interrupt the clean-up."""
-    if not task.cancelling():
-        task.cancel()

@@ -83,8 +83,7 @@ class Exchange:
                 self._news.clear()
                 await self._news.wait()
         except asyncio.CancelledError:
-            if not self._task.cancelling():
-                self._task.cancel()
+            self._task.cancel()
             with anyio.CancelScope(shield=True):
                 await asyncio.wait([self._task])
             raise

@@ -1,8 +1,9 @@
 import asyncio
 import errno
 import os
+from contextlib import suppress
 
-from probe_generated.models.probe import ProbeMisbehaveOutput, Settings
+from probe_generated.models.probe import ProbeMisbehaveOutput, ProbeWaitInput, Settings
 
 
 async def probe_echo(call, args):
@@ -21,6 +22,11 @@ async def probe_misbehave(call, args):
             return ProbeMisbehaveOutput(rows=[f"row {number}" for number in range(50_000)])
         case "surrogate":
             return ProbeMisbehaveOutput(text="a\udcffb")
+        case "time_out":
+            with suppress(TimeoutError):
+                async with asyncio.timeout(0):
+                    await probe_wait(call, ProbeWaitInput(name="first"))
+            await probe_wait(call, ProbeWaitInput(name="second"))
     os.write(1, b"stray output\n")
     return ProbeMisbehaveOutput(text=os.read(0, 1).decode())
 

@@ -32,7 +32,10 @@ tools:
     scopes: [shell:read]
     input:
       properties:
-        how: {type: string, enum: [crash, disk_full, long_text, long_list, surrogate, print], description: In which way.}
+        how:
+          type: string
+          enum: [crash, disk_full, long_text, long_list, surrogate, time_out, print]
+          description: In which way.
       required: [how]
     output:
       type: object
