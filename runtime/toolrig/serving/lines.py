@@ -7,7 +7,7 @@ import asyncio
 import json
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Protocol
+from typing import Protocol, cast
 
 import anyio
 import mcp_types as types
@@ -19,10 +19,14 @@ from pydantic_core import from_json, to_json
 from toolrig.model import JsonObject
 
 LONGEST_MESSAGE_BYTES = 32 * 1024 * 1024
+# Generous, as a client may write all of its requests before it reads a reply.
+MOST_UNREAD_BYTES = 64 * 1024 * 1024
 
 
 class Outlet(Protocol):
     def write(self, data: bytes) -> None: ...
+
+    def unread_bytes(self) -> int: ...
 
     async def drain(self) -> None: ...
 
@@ -35,6 +39,13 @@ class Outgoing(ObjectSendStream[SessionMessage]):
     async def send(self, item: SessionMessage) -> None:
         """For the SDK's notifications and requests. Waiting keeps a busy sender from outrunning the client."""
         self._write(item.message.model_dump_json(by_alias=True, exclude_unset=True).encode())
+        await self.drain()
+
+    @property
+    def is_backed_up(self) -> bool:
+        return self._outlet.unread_bytes() > MOST_UNREAD_BYTES
+
+    async def drain(self) -> None:
         try:
             await self._outlet.drain()
         except OSError as error:
@@ -71,6 +82,9 @@ class Incoming(asyncio.Protocol):
         # The start of a line. None while one that is too long goes by.
         self._begun: bytearray | None = bytearray()
 
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._source = cast(asyncio.ReadTransport, transport)
+
     def data_received(self, data: bytes) -> None:
         *lines, rest = data.split(b"\n")
         for line in lines:
@@ -85,9 +99,18 @@ class Incoming(asyncio.Protocol):
             self._begun += rest
             if len(self._begun) > LONGEST_MESSAGE_BYTES:
                 self._begun = None
+        if self._outgoing.is_backed_up:
+            self._source.pause_reading()
+            self._paused = asyncio.create_task(self._resume_when_drained())
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._on_end()
+
+    async def _resume_when_drained(self) -> None:
+        with suppress(anyio.BrokenResourceError):
+            await self._outgoing.drain()
+            if not self._source.is_closing():
+                self._source.resume_reading()
 
     def _parsed(self, line: bytes) -> types.JSONRPCMessage | None:
         try:

@@ -100,6 +100,9 @@ class _FileWriter:
         self._file.write(data)
         self._file.flush()
 
+    def unread_bytes(self) -> int:
+        return 0
+
     async def drain(self) -> None:
         """A file takes it all at once."""
 
@@ -116,6 +119,9 @@ class _Writer:
             self._stream.write(data)
         if self._stream.is_closing():
             raise BrokenPipeError
+
+    def unread_bytes(self) -> int:
+        return self._stream.transport.get_write_buffer_size()
 
     async def drain(self) -> None:
         await self._stream.drain()
