@@ -1,5 +1,7 @@
 """The generator's libraries come with extras, which a plain install lacks."""
 
+import shlex
+import sys
 from importlib.util import find_spec
 
 from toolrig.errors import ToolrigError
@@ -11,5 +13,5 @@ def require_extra(extra: str) -> None:
     if missing := [name for name in _MODULES[extra] if not find_spec(name)]:
         raise ToolrigError(
             f"This command needs the `{extra}` extra ({missing[0]} is missing). "
-            f'In a clone of toolrig, run: pip install ".[{extra}]"'
+            f'In a clone of toolrig, run: {shlex.quote(sys.executable)} -m pip install ".[{extra}]"'
         )

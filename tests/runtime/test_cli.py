@@ -48,6 +48,15 @@ def test_tools_json_is_what_a_client_is_given(rig):
     assert [[tool.get(key) for key in keys] for tool in printed] == [[tool.get(key) for key in keys] for tool in served]
 
 
+@pytest.mark.parametrize(("command", "module"), [("doctor", "onnxruntime"), ("gen", "watchfiles")])
+def test_a_missing_extra_is_installed_with_toolrigs_own_python(workspace, monkeypatch, command, module):
+    """After `make run`, the `pip` on PATH belongs to another Python."""
+    monkeypatch.chdir(workspace)
+    monkeypatch.setenv("TOOLRIG_MEMORY_EMBEDDINGS", "true")
+    monkeypatch.setitem(sys.modules, module, None)
+    assert f"{shlex.quote(sys.executable)} -m pip install" in run(command).output
+
+
 def test_doctor_gives_the_command_that_mends(workspace, monkeypatch):
     monkeypatch.setenv("PATH", str(workspace))
     lines = run("doctor", "--workspace", str(workspace)).output.splitlines()

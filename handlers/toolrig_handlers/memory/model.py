@@ -4,6 +4,7 @@ import asyncio
 import base64
 import json
 import logging
+import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -112,4 +113,5 @@ def checks(runtime: Runtime) -> Iterator[Check]:
     detail = (
         f"lexical only: {reason}" if reason else f"by words and meaning; {settings.memory_models[0]} loads on first use"
     )
-    yield Check("memory search", reason != _NO_EXTRA, detail, "pip install '.[embeddings]' in toolrig's source folder")
+    mend = f"in toolrig's source folder, {shlex.quote(sys.executable)} -m pip install '.[embeddings]'"
+    yield Check("memory search", reason != _NO_EXTRA, detail, mend)
