@@ -101,11 +101,13 @@ def _settle(call: Call, sql: str, *parameters: str) -> None:
 
 
 def _digest(call: Call) -> str:
-    """What is done and where. A default counts as given; the purpose and the Logical Session do not count."""
+    """What is done and where. The purpose and the Logical Session do not count."""
+    # Defaults are left out, so that a stored digest still matches once a release has added a parameter.
+    shapes = call.spec.input_schema["properties"]
     own = {
-        name: call.arguments.get(name, shape.get("default"))
-        for name, shape in call.spec.input_schema["properties"].items()
-        if name not in call.spec.mixin_parameters
+        name: value
+        for name, value in call.arguments.items()
+        if name not in call.spec.mixin_parameters and value != shapes[name].get("default")
     }
     return hashlib.sha256(json.dumps([call.name, call.machine, own], sort_keys=True).encode()).hexdigest()
 
