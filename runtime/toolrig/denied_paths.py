@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from toolrig.errors import ToolrigError
 
@@ -22,10 +22,8 @@ def controls_git(relative: str) -> bool:
 class DeniedPaths:
     def __init__(self, globs: Sequence[str]) -> None:
         self._globs = globs
-        # A task comes back to the same few files, and each glob is a search of its own.
-        self.match = lru_cache(maxsize=256)(self._match)
 
-    def _match(self, relative: str) -> bool:
+    def match(self, relative: str) -> bool:
         return self._matcher(_TRASH_PREFIX.sub("", relative.lower()))
 
     @cached_property

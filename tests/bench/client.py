@@ -33,6 +33,9 @@ class Client(BareServer):
         assert not result.get("isError") and result.get("structuredContent", {}).get("ok", True), result
         return result
 
+    def text(self, tool, /, **arguments):
+        return self.call(tool, **arguments)["content"][0]["text"]
+
     def data(self, tool, /, **arguments):
         return self.call(tool, **arguments)["structuredContent"]["data"]
 

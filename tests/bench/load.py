@@ -28,8 +28,9 @@ from tests.support.http import http_process
 from tests.support.workers import Worker, nursery
 
 PAGE = ("x" * 63 + "\n") * 64
-# What the allocator may keep without any leak. A leak of 400 bytes a call is past it at full size.
-MEMORY_SLACK = 6 * MB
+# Python's table of interned strings doubles once, by 1 MB. A leak of 100 bytes a call is past this at full size.
+MEMORY_SLACK = 2 * MB
+LEAST_READS = 50
 PROMPT_S = 0.1
 PASSED = "passed"
 # How much more than its share a timing may take before it counts as growth.
@@ -156,12 +157,21 @@ async def at_rest(process):
     return process.memory_info().rss, *last
 
 
+async def fill_string_cache(server):
+    """pydantic's JSON parser keeps 16,384 short strings. Filling up call by call, that would look like a leak."""
+    async with connected(server, new_era=False) as client:
+        for batch in range(40):
+            padding = [f"{batch}-{number}".ljust(40) for number in range(2_000)]
+            await client.request("ping", {"_meta": {"padding": padding}})
+
+
 async def crowd(small):
     clients, calls_each, waves = (10, 40, 2) if small else (100, 50, 4)
     with serving() as server:
         plant(server.workspace / "tree", 20, "a needle\n")
         process = psutil.Process(server.process.pid)
         # Imports, thread pools and caches are filled by a first wave, which is not counted.
+        await fill_string_cache(server)
         errors = await wave(server, 0, clients, calls_each)
         held, seconds = [await at_rest(process)], 0
         for number in range(1, waves + 1):
@@ -182,11 +192,13 @@ async def crowd(small):
 
 
 async def reads_during(client, what, work):
-    working, times = asyncio.ensure_future(work), []
-    while not working.done():
-        times.append(await client.timed("file_read", path="4k.txt"))
-        await asyncio.sleep(0.005)
-    await working
+    times = []
+    while len(times) < LEAST_READS:
+        working = asyncio.ensure_future(work())
+        while not working.done():
+            times.append(await client.timed("file_read", path="4k.txt"))
+            await asyncio.sleep(0.005)
+        await working
     figures = f"median {statistics.median(times) * 1000:.1f} ms, slowest {max(times) * 1000:.0f} ms"
     return check(max(times) <= PROMPT_S, f"{len(times)} reads of 4 KB during {what}: {figures}")
 
@@ -205,7 +217,7 @@ async def promptness(small):
 
             async def transfer(source):
                 route = {"source_path": source, "destination_path": source, "destination_machine": "lab"}
-                job = await busy.call("remote_transfer", **route)
+                job = await busy.call("remote_transfer", **route, overwrite=True)
                 ended = (await busy.call("job_tail", job_id=job["job_id"], wait_s=500))["job"]
                 assert ended["status"] == "succeeded", ended
 
@@ -219,7 +231,7 @@ async def promptness(small):
                 f"a secret scan of {files} files": lambda: busy.call("secret_scan", cwd="tree"),
                 f"a transfer of {megabytes} MB": lambda: transfer("large"),
             }
-            return [await reads_during(reader, what, work()) for what, work in works.items()]
+            return [await reads_during(reader, what, work) for what, work in works.items()]
 
 
 async def stock(server, client, size):

@@ -14,7 +14,10 @@ from tests.bench.measuring import medians_ms, ms, print_table
 from toolrig_handlers.search.ripgrep import find_ripgrep
 
 SITE_PACKAGES = Path(sysconfig.get_path("purelib"))
-QUERIES = ["no_such_[n]ame_anywhere", "TimeoutExpired", r"def \w+_timeout\(", r"class \w+Error\b", "import", "café"]
+QUERIES = [
+    *("TimeoutExpired", "import", "café", "no_such_[n]ame_anywhere"),
+    *(r"def \w+_timeout\(", r"class \w+Error\b", "[a-z]+_timeout", "(?i)timeoutexpired"),
+]
 ROUNDS = 12
 
 

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 import psutil
@@ -41,15 +42,32 @@ def same_call(ours, peer, tool, **arguments):
 
 def read(workspace, ours, peer):
     # Real code, as the cost of looking for secrets depends on the text.
-    text = Path(subprocess.__file__).read_text()[20_000:24_096]
-    (path := workspace / "4k.py").write_text(text)
+    source = Path(subprocess.__file__).read_text()
+    texts = {f"{start}.py": source[start : start + 4_096] for start in range(0, 64_000, 128)}
+    for name, text in texts.items():
+        (workspace / name).write_text(text)
+
+    def each_in_turn(reader):
+        pending = cycle(texts.items())
+
+        def work():
+            name, text = next(pending)
+            assert reader(name) == text
+
+        return work
+
+    def with_file_read(server):
+        return each_in_turn(lambda name: server.data("file_read", path=name, logical_session_id=None)["content"])
+
     with peers.filesystem(workspace) as node:
-        works = same_call(ours, peer, "file_read", path=path.name)
-        assert all(work()["content"] == text for work in works.values())
-        works["baseline"] = partial(node.call, "read_text_file", path=str(path))
-        assert works["baseline"]()["content"][0]["text"] == text
-        medians_ms(WARM_UP_READS, {name: works[name] for name in ("toolrig", "baseline")})
-        return ratio_row("`file_read` of 4 KB, stdio", "server-filesystem", 1.0, medians_ms(1_200, works))
+        with_node = each_in_turn(lambda name: node.text("read_text_file", path=f"{workspace}/{name}"))
+        works = {"toolrig": with_file_read(ours), "baseline": with_node}
+        medians_ms(WARM_UP_READS, works)
+        yield ratio_row("`file_read` of 4 KB, stdio", "server-filesystem", 1.0, medians_ms(2_400, works))
+        works["peer"] = with_file_read(peer)
+        yield ratio_row(
+            "the same, taking turns with local-shell-mcp", "server-filesystem", 1.0, medians_ms(2_400, works)
+        )
 
 
 def shell(workspace, ours, peer):
@@ -125,7 +143,7 @@ def rows(workspace):
         first.data("run_shell", command="true")
     with toolrig(workspace) as ours, peers.local_shell(workspace) as peer:
         standing = [tool_list(ours.tools(), peer.tools()), idle_memory(ours, peer)]
-        yield read(workspace, ours, peer)
+        yield from read(workspace, ours, peer)
         yield shell(workspace, ours, peer)
     yield grep()
     yield start(workspace)
