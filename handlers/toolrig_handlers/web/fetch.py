@@ -8,8 +8,9 @@ from pydantic_core import to_json
 from toolrig import Call, Reply, ToolError
 from toolrig.public_web import public_client
 from toolrig_generated.models.web import Settings, WebFetchInput, WebFetchOutput
+from toolrig_handlers.web.conversions import Conversions
 from toolrig_handlers.web.download import HEADERS, MOST_BYTES, Download, reaching, read_capped
-from toolrig_handlers.web.pages import Page, is_text, to_page
+from toolrig_handlers.web.pages import Page, decode, is_html, is_text
 
 _MOST_CHARACTERS = 50_000
 _MOST_REDIRECTS = 5
@@ -23,12 +24,7 @@ async def web_fetch(call: Call, args: WebFetchInput) -> Reply[WebFetchOutput]:
     url = _http_url(args.url)
     async with reaching(f"Fetching {url.host}", settings.web_timeout_s):
         url, download = await _follow(url, settings.web_allow_hosts)
-    if is_text(download):
-        page = await asyncio.to_thread(to_page, download, str(url), raw=args.raw)
-    else:
-        page = Page(
-            "", note=f"This is {download.media_type or 'binary content'}, {_size(download)}, which is not shown."
-        )
+    page = await _page(call, download, url, raw=args.raw)
     status = download.response.status_code
     if not download.response.is_success:
         content = page.text[:_ERROR_PAGE_CHARACTERS]
@@ -69,6 +65,22 @@ async def _follow(url: httpx2.URL, allowed_hosts: list[str]) -> tuple[httpx2.URL
             await response.aclose()
             url = url.join(response.headers["location"])
     raise ToolError("request_failed", f"The URL redirects more than {_MOST_REDIRECTS} times, last to {url}.")
+
+
+async def _page(call: Call, download: Download, url: httpx2.URL, *, raw: bool) -> Page:
+    if not is_text(download):
+        kind = download.media_type or "binary content"
+        return Page("", note=f"This is {kind}, {_size(download)}, which is not shown.")
+    source = await asyncio.to_thread(decode, download)
+    if raw or not is_html(download, source):
+        return Page(source)
+    try:
+        return await call.service(Conversions).markdown(source, str(url), call.configured(Settings).web_timeout_s)
+    except ToolError:
+        if download.response.is_success:
+            raise
+        # The HTTP status says more than this failure does.
+        return Page(source)
 
 
 def _http_url(text: str) -> httpx2.URL:

@@ -1,11 +1,8 @@
-"""From a response's bytes to text that a model reads well."""
+"""What kind of text a response holds, and in which charset."""
 
 import codecs
 import re
-from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass
-from html.parser import HTMLParser
 
 from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding, read_bom
 
@@ -16,10 +13,6 @@ _TEXT_TYPES = re.compile(
     r"text/.*|application/(.*\+)?(json|xml|yaml)|application/(x-)?(javascript|ndjson|sh|toml)|.*\+xml"
 )
 _UNKNOWN_TYPES = ("", "application/octet-stream")
-_LINK_TARGET = re.compile(r"\]\([^)\s]*\)")
-_WORTH_A_WARNING = 200
-# The converter indents a copy of the text at each level: 3,000 nested quotes, a page of 39 kB, take over 1 GB.
-_DEEPEST_INDENT = 24
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,12 +33,10 @@ def is_text(download: Download) -> bool:
     return not (b"\0" in start or start.startswith(b"%PDF-"))
 
 
-def to_page(download: Download, url: str, *, raw: bool) -> Page:
-    source = decode(download)
-    looks_like_html = not download.media_type and source.lstrip()[:15].lower().startswith(("<!doctype html", "<html"))
-    return (
-        _markdown(source, url) if not raw and (download.media_type in _HTML_TYPES or looks_like_html) else Page(source)
-    )
+def is_html(download: Download, source: str) -> bool:
+    if download.media_type:
+        return download.media_type in _HTML_TYPES
+    return source.lstrip()[:15].lower().startswith(("<!doctype html", "<html"))
 
 
 def decode(download: Download) -> str:
@@ -73,69 +64,3 @@ def _guess(body: bytes) -> str:
         western = [guess for guess in guesses if "cp1252" in guess.could_be_from_charset]
         return best.encoding if best and not (western and western[0].chaos <= best.chaos) else "cp1252"
     return "utf-8"
-
-
-def _markdown(source: str, url: str) -> Page:
-    from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
-
-    outline = _Outline(source)
-    title = " ".join(outline.title.split()) or None
-    if outline.deepest_indent > _DEEPEST_INDENT:
-        plain = "\n".join(filter(None, map(str.strip, outline.texts)))
-        return Page(plain, title, "The page is nested too deeply for Markdown, so this is its plain text.")
-    options = ConversionOptions(
-        extract_metadata=False,
-        base_url=url,
-        compact_tables=True,
-        inline_data_media="alt_text_only",
-        # Some sites wrap the whole page in a form.
-        preprocessing=PreprocessingOptions(remove_forms=False),
-    )
-    text = (convert(source, options).content or "").strip()
-    had, kept = sum(map(_letters, outline.texts)), _letters(_LINK_TARGET.sub("", text))
-    if (had >= _WORTH_A_WARNING and kept < had / 2) or (had and not kept):
-        return Page(
-            text, title, f"Conversion kept only {kept * 100 // had}% of the page's text. Pass raw for the source."
-        )
-    if not kept:
-        return Page(text, title, "The page has no text without JavaScript. Only a browser can show it.")
-    return Page(text, title)
-
-
-def _letters(text: str) -> int:
-    return sum(map(str.isalnum, text))
-
-
-class _Outline(HTMLParser):
-    """A page's title, text and nesting, read without the converter."""
-
-    _NOT_TEXT = ("script", "style", "title")
-    _INDENTING = ("blockquote", "ul", "ol")
-
-    def __init__(self, source: str) -> None:
-        super().__init__()
-        self.title = ""
-        self.texts: list[str] = []
-        self.deepest_indent = 0
-        self._open: Counter[str] = Counter()
-        self._inside: str | None = None
-        # The standard parser gives up this way on a marked section that it does not know.
-        with suppress(AssertionError):
-            self.feed(source)
-            self.close()
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._inside = tag
-        self._open[tag] += 1
-        if tag in self._INDENTING:
-            self.deepest_indent = max(self.deepest_indent, sum(self._open[each] for each in self._INDENTING))
-
-    def handle_endtag(self, tag: str) -> None:
-        self._inside = None
-        self._open[tag] = max(self._open[tag] - 1, 0)
-
-    def handle_data(self, data: str) -> None:
-        if self._inside not in self._NOT_TEXT:
-            self.texts.append(data)
-        elif self._inside == "title" and not self._open["svg"]:
-            self.title = self.title or data
