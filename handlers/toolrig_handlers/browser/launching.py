@@ -5,7 +5,7 @@ import os
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, TypedDict
 
 import psutil
 from playwright.async_api import (
@@ -91,6 +91,15 @@ async def launch(runtime: Runtime, session_id: str, args: BrowserSessionInput) -
         raise
 
 
+class _LaunchOptions(TypedDict):
+    executable_path: str
+    args: list[str]
+    env: dict[str, str | float | bool]
+    headless: bool
+    chromium_sandbox: bool
+    timeout: float
+
+
 @dataclass(frozen=True)
 class _Opening:
     runtime: Runtime
@@ -112,34 +121,20 @@ class _Opening:
 
     async def _open(self, *, sandbox: bool) -> BrowserContext:
         settings = self.runtime.configured(Settings)
-        program = find_executable(self.args.browser, self.engine.executable_path, settings)
-        flags = [*_ACCESSIBILITY_FLAGS, *chromium_flags(settings)] if self.args.browser == "chromium" else []
-        env: dict[str, str | float | bool] = {
-            **self.runtime.services.get(Processes).environment(),
-            **self.tree.variables,
-        }
-        viewport = ViewportSize(width=self.args.width, height=self.args.height)
-        if self.profile:
-            context = await self.engine.launch_persistent_context(
-                self.profile.data,
-                executable_path=program,
-                args=flags,
-                env=env,
-                headless=self.args.headless,
-                chromium_sandbox=sandbox,
-                timeout=_LAUNCH_MS,
-                viewport=viewport,
-            )
-            await self.profile.restore_session_cookies(context)
-            return context
-        browser = await self.engine.launch(
-            executable_path=program,
-            args=flags,
-            env=env,
+        options = _LaunchOptions(
+            executable_path=find_executable(self.args.browser, self.engine.executable_path, settings),
+            args=[*_ACCESSIBILITY_FLAGS, *chromium_flags(settings)] if self.args.browser == "chromium" else [],
+            env={**self.runtime.services.get(Processes).environment(), **self.tree.variables},
             headless=self.args.headless,
             chromium_sandbox=sandbox,
             timeout=_LAUNCH_MS,
         )
+        viewport = ViewportSize(width=self.args.width, height=self.args.height)
+        if self.profile:
+            context = await self.engine.launch_persistent_context(self.profile.data, viewport=viewport, **options)
+            await self.profile.restore_session_cookies(context)
+            return context
+        browser = await self.engine.launch(**options)
         try:
             return await browser.new_context(viewport=viewport, storage_state=self.state)
         except Error as error:
