@@ -64,6 +64,34 @@ def test_no_browser_outlives_a_killed_server_and_its_profile_is_free(browse, ser
     assert browse(make_rig(), profile_id="work", url=loopback_site.url + "/account").snapshot()["text"] == "Hello, ada"
 
 
+def test_a_driver_that_hangs_ends_with_its_session(browse, make_rig):
+    browsing = browse(make_rig())
+    processes = browser_processes()
+    processes[0].suspend()
+    try:
+        browsing.close()
+        wait_until_gone(processes)
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            processes[0].kill()
+
+
+def test_the_next_server_ends_the_hung_driver_of_a_killed_one(browse, serve, make_rig):
+    before = set(psutil.Process().children())
+    browse(serve())
+    (server,) = set(psutil.Process().children()) - before
+    processes = browser_processes(server.pid)
+    processes[0].suspend()
+    try:
+        server.kill()
+        wait_for(lambda: not is_running(server))
+        make_rig().data("environment_get")
+        wait_until_gone(processes)
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            processes[0].kill()
+
+
 def test_sessions_are_isolated_unless_state_is_saved_and_loaded(browse, make_rig, loopback_site, workspace):
     rig, account = make_rig(browser_max_sessions=2), loopback_site.url + "/account"
     first = browse(rig, url=loopback_site.url + "/login")

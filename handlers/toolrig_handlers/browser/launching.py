@@ -45,6 +45,7 @@ class Launched:
     tree: Tree
     profile: Profile | None
     process: psutil.Process | None
+    driver_process: psutil.Process | None
     note: str
 
     def is_running(self) -> bool:
@@ -59,10 +60,16 @@ class Launched:
                 await asyncio.wait_for(self.profile.save_session_cookies(self.context), _COOKIE_PATIENCE_S)
 
     async def close(self) -> None:
-        await self.save_login()
-        with suppress(Exception):
-            await asyncio.wait_for((self.context.browser or self.context).close(), _QUIT_PATIENCE_S)
-        await _clear_away(self.driver, self.tree, self.profile)
+        try:
+            await self.save_login()
+            with suppress(Exception):
+                await asyncio.wait_for((self.context.browser or self.context).close(), _QUIT_PATIENCE_S)
+            await _clear_away(self.driver, self.tree, self.profile)
+        finally:
+            # Playwright only asks its driver to quit, and the tree leaves out what is in the server's own session.
+            if self.driver_process:
+                with suppress(psutil.Error):
+                    self.driver_process.kill()
 
 
 async def launch(runtime: Runtime, session_id: str, args: BrowserSessionInput) -> Launched:
@@ -83,7 +90,8 @@ async def launch(runtime: Runtime, session_id: str, args: BrowserSessionInput) -
         context, note = await _Opening(runtime, args, driver[args.browser], tree, profile, state).open()
         await context.add_init_script(watcher())
         process = await _main_process(context, tree) if args.browser == "chromium" else None
-        return Launched(args.browser, driver, context, tree, profile, process, note)
+        driver_process = _claim_driver(process, tree) if process else None
+        return Launched(args.browser, driver, context, tree, profile, process, driver_process, note)
     except BaseException as error:
         await asyncio.shield(_abandon(starting, tree, profile))
         if isinstance(error, Error):
@@ -162,6 +170,16 @@ async def _main_process(context: BrowserContext, tree: Tree) -> psutil.Process |
         if any(parent.pid == os.getpid() for parent in process.parents()):
             tree.claim(process.pid)
             return process
+    return None
+
+
+def _claim_driver(browser: psutil.Process, tree: Tree) -> psutil.Process | None:
+    """Playwright does not tell its driver's pid. With the mark, the next server can end one that hangs."""
+    with suppress(psutil.Error):
+        for ancestor in browser.parents():
+            if ancestor.ppid() == os.getpid():
+                tree.claim(ancestor.pid)
+                return ancestor
     return None
 
 
