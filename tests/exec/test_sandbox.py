@@ -111,6 +111,15 @@ def test_the_workspaces_python_works_wherever_it_is_installed(bubblewrap, make_r
     assert rig.data("run_python", code=code)["stdout"] == f"{workspace}/.venv\n"
 
 
+@pytest.mark.parametrize("persist", [False, True])
+def test_code_that_cannot_be_saved_still_runs(bubblewrap, make_rig, workspace, persist):
+    (workspace / ".toolrig").touch()
+    (workspace / "prices.py").write_text("TEA = 3\n")
+    code = "import prices; print('é', prices.TEA)"
+    data = make_rig(sandbox_commands=True).data("run_python", code=code, persist_on_timeout=persist)
+    assert (data["stdout"], data["sandbox"]) == ("é 3\n", "bubblewrap")
+
+
 def test_a_link_in_place_of_the_workspaces_python_lets_nothing_in(bubblewrap, rig, workspace, tmp_path):
     outside = tmp_path / "private/bin/python"
     outside.parent.mkdir(parents=True)

@@ -111,6 +111,18 @@ def test_changes_fail_whole_in_such_a_workspace_and_work_again_after(workspace, 
     assert files_in(workspace) == before
 
 
+@pytest.mark.parametrize("fault", CODES)
+def test_code_runs_in_such_a_workspace(workspace, state, rig, fault):
+    (workspace / "prices.py").write_text("TEA = 3\n")
+    code = "import prices\nprint('é', prices.TEA)\nraise KeyError"
+    with fault(workspace):
+        for persist in (False, True):
+            outcome = rig.call("run_python", code=code, persist_on_timeout=persist)
+            assert outcome.ok and "standard input" in outcome.message, outcome.message
+            assert outcome.data["stdout"].startswith("é 3\n") and "script_path" not in outcome.data
+            assert "line 3" in outcome.data["stdout" if persist else "stderr"]
+
+
 def test_a_full_state_folder_keeps_what_it_had_and_works_again_after(workspace, state, rig):
     (workspace / "a.txt").write_text(OLD)
     task = rig.data("session_manage", action="start", objective="Keep me")["session_id"]

@@ -4,16 +4,20 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from toolrig import Call, Location, Runtime
+from toolrig import Call, Location, Runtime, ToolError
 from toolrig.workspace import SCRATCH_FOLDER
 
 _FOLDER = "scripts"
 
 
-def save_script(call: Call, code: str) -> Location:
-    script = call.workspace.scratch(_FOLDER, f"{call.id}.py")
-    with script.create() as file:
-        file.write(code.encode(errors="replace"))
+def save_script(call: Call, code: str) -> Location | None:
+    """None if the workspace cannot take it, as when it is read-only or full."""
+    try:
+        script = call.workspace.scratch(_FOLDER, f"{call.id}.py")
+        with script.create() as file:
+            file.write(code.encode(errors="replace"))
+    except (ToolError, OSError):
+        return None
     return script
 
 

@@ -32,15 +32,16 @@ async def run_python(call: Call, args: RunPythonInput) -> Reply[Cmd]:
         python = call.service(Sandbox).backend.interpreter("python3", own) or python
     script = save_script(call, args.code)
     # Relative, because a container has the workspace in another place.
-    path = os.path.relpath(script.absolute, cwd.absolute)
+    path = os.path.relpath(script.absolute, cwd.absolute) if script else "-"
     return await _run(
         call,
-        Command([python, "-u", path], variables=python_variables(cwd, own)),
+        Command([python, "-u", path], variables=python_variables(cwd, own), stdin=None if script else args.code),
         command=f"{python} {path}",
         cwd=cwd,
         timeout_s=args.timeout_s,
         persist=args.persist_on_timeout,
-        script_path=script.relative,
+        script_path=script.relative if script else None,
+        note="" if script else "The code could not be saved in the workspace, so Python read it from standard input.",
     )
 
 
@@ -73,6 +74,7 @@ async def _run(
     persist: bool,
     max_output_bytes: int | None = None,
     script_path: str | None = None,
+    note: str = "",
 ) -> Reply[Cmd]:
     if persist:
         report = await run_persisting(
@@ -97,4 +99,4 @@ async def _run(
             advice="Raise `timeout_s`, or set `persist_on_timeout`.",
             script_path=script_path,
         )
-    return Reply(Cmd(**report.data), report.message)
+    return Reply(Cmd(**report.data), f"{report.message} {note}".strip())
