@@ -194,3 +194,10 @@ time.sleep(170)
     processes = browser_processes(int(pid))
     running.cancel()
     wait_until_gone(processes)
+
+
+def test_a_script_that_cannot_be_saved_still_runs(rig, workspace):
+    (workspace / ".toolrig").touch()
+    outcome = rig.call("browser_run_script", script="import playwright; print('é')")
+    assert outcome.ok and "standard input" in outcome.message, outcome.message
+    assert outcome.data["stdout"] == "é\n" and "script_path" not in outcome.data
