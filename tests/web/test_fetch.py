@@ -30,6 +30,9 @@ def test_html_becomes_markdown(web_site, rig):
         ("café", "<p>café".encode(), "text/html; charset=hex"),
         ("Un café à Noël, s'il vous plaît.", "Un café à Noël, s'il vous plaît.".encode("cp1252"), "text/plain"),
         ("café", "<!DOCTYPE html><p>café".encode(), None),
+        ("Un café à Noël \ufffd 2020", "<p>Un café à Noël ".encode() + b"\xa9 2020", "text/html"),
+        ('<meta charset="koi8-r"> é', '<meta charset="koi8-r"> é'.encode(), "text/markdown"),
+        ('<?xml encoding="koi8-r"?>да', '<?xml encoding="koi8-r"?>да'.encode("koi8_r"), "application/rss+xml"),
         ('{"a": "<b>"}', b'{"a": "<b>"}', "application/ld+json"),
     ],
 )

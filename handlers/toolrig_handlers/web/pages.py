@@ -1,11 +1,11 @@
 """What kind of text a response holds, and in which charset."""
 
-import codecs
 import re
 from dataclasses import dataclass
 
 from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding, read_bom
 
+from toolrig.files.encodings import is_mostly_utf8
 from toolrig_handlers.web.download import Download
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
@@ -44,7 +44,9 @@ def decode(download: Download) -> str:
     body = download.body
     marked, mark = read_bom(body)
     declared = marked or http_content_type_encoding(download.response.headers.get("content-type"))
-    encoding = declared or html_body_declared_encoding(body) or _guess(body)
+    # Markdown or JSON that quotes a <meta> tag declares nothing by it.
+    is_markup = download.media_type in _UNKNOWN_TYPES or download.media_type.endswith(("html", "xml"))
+    encoding = declared or (is_markup and html_body_declared_encoding(body)) or _guess(body)
     try:
         return body[len(mark or b"") :].decode(encoding, "replace")
     except (LookupError, UnicodeError):
@@ -52,15 +54,13 @@ def decode(download: Download) -> str:
 
 
 def _guess(body: bytes) -> str:
-    try:
-        # Not final, as the cap may have cut the last character in two.
-        codecs.getincrementaldecoder("utf-8")().decode(body, final=False)
-    except UnicodeDecodeError:
-        from charset_normalizer import from_bytes
+    # The cap may have cut the last character in two.
+    if is_mostly_utf8(body, complete=False):
+        return "utf-8"
+    from charset_normalizer import from_bytes
 
-        guesses = from_bytes(body)
-        best = guesses.best()
-        # Short Western text fits many code pages equally well. Browsers then take this one.
-        western = [guess for guess in guesses if "cp1252" in guess.could_be_from_charset]
-        return best.encoding if best and not (western and western[0].chaos <= best.chaos) else "cp1252"
-    return "utf-8"
+    guesses = from_bytes(body)
+    best = guesses.best()
+    # Short Western text fits many code pages equally well. Browsers then take this one.
+    western = [guess for guess in guesses if "cp1252" in guess.could_be_from_charset]
+    return best.encoding if best and not (western and western[0].chaos <= best.chaos) else "cp1252"
