@@ -100,3 +100,12 @@ def test_output_streams_as_progress(rig, workspace, persist):
     assert wait_for(lambda: heard) == ["first\n"]
     (workspace / "go").touch()
     assert call.result().data["stdout"] == "first\n"
+
+
+@pytest.mark.parametrize("options", [{}, {"max_output_bytes": 40}, {"persist_on_timeout": True}])
+def test_output_that_is_not_utf8_is_said_to_be_so(rig, workspace, options):
+    for text, codec in (("café ", "cp1252"), ("café ", "utf-16"), ("café \ufffd", "utf-8")):
+        (workspace / "menu").write_text(text * 20, encoding=codec)
+        outcome = rig.call("run_shell", command="cat menu", **options)
+        assert "\ufffd" in outcome.data["stdout"]
+        assert ("not UTF-8" in outcome.message) == (codec != "utf-8")

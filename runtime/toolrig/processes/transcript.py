@@ -11,7 +11,15 @@ from typing import BinaryIO
 from toolrig.call import Call
 from toolrig.errors import ToolError
 from toolrig.processes.capture import Capture
-from toolrig.processes.excerpts import WORST_GROWTH, decode, end_of, excerpt, json_size, whole_characters
+from toolrig.processes.excerpts import (
+    WORST_GROWTH,
+    decode,
+    end_of,
+    excerpt,
+    from_first_character,
+    json_size,
+    whole_characters,
+)
 from toolrig.secrets import redact
 
 _MOST_SHOWN_BYTES = 10_000_000
@@ -19,6 +27,7 @@ _PROGRESS_INTERVAL_S = 0.1
 _PROGRESS_BYTES = 4_000
 # The folder of saved output holds at most this many times the largest file.
 _SAVED_FOLDER_FACTOR = 4
+_NOT_UTF8 = "Some output is not UTF-8, and shows as \ufffd. If it is text, convert it, as with `iconv`."
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,10 +86,12 @@ class Transcript:
         room -= min(shorter.total, room // 2)
         second, second_cut = excerpt(longer, room, json_room - min(json_size(first), json_room // 2))
         stdout, stderr = (first, second) if shorter is self._stdout else (second, first)
+        garbled = ("\ufffd" in first and not _is_utf8(shorter)) or ("\ufffd" in second and not _is_utf8(longer))
+        warning = _NOT_UTF8 if garbled else ""
         if not (first_cut or second_cut or self._lost):
-            return Shown(stdout, stderr, truncated=False)
+            return Shown(stdout, stderr, truncated=False, note=warning)
         self._saved.begin()
-        note = self._saved.finish(self._lost)
+        note = f"{self._saved.finish(self._lost)} {warning}".strip()
         return Shown(stdout, stderr, True, self._saved.path, note)
 
     def _take(self, capture: Capture, chunk: bytes) -> None:
@@ -158,6 +169,15 @@ class _Saved:
                 self._file.flush()
             except OSError as error:
                 self._failure = error.strerror or str(error)
+
+
+def _is_utf8(capture: Capture) -> bool:
+    head, tail = bytes(capture.head), bytes(capture.tail)
+    try:
+        (whole_characters(head) + from_first_character(tail) if capture.dropped else head + tail).decode()
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def _prune(folder: Path, most_bytes: int) -> None:
