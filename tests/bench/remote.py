@@ -90,7 +90,11 @@ def large_file(client, here, there, megabytes):
     send = partial(transfer_ms, client, source_path="large", destination_path="copy")
     with file_server(here) as url:
         curl = partial(
-            subprocess.run, f"curl --noproxy '*' -sf -o copy {url}/large && sync copy", shell=True, cwd=there
+            subprocess.run,
+            f"curl --noproxy '*' -sf -o copy {url}/large && sync copy",
+            shell=True,
+            cwd=there,
+            check=True,
         )
         measures = {
             "baseline": partial(copying, there, partial(milliseconds, curl)),
