@@ -133,10 +133,13 @@ def test_a_page_that_hangs_or_crashes_can_be_replaced(browse, make_rig, loopback
     browsing = browse(make_rig())
     browsing.go(loopback_site.add("/spin", "<button onclick='for (;;);'>Spin</button>"))
     browsing.fails("timeout", *[{"action": "click", "target": "button"}] * 50, timeout_ms=1000)
+    renderers = {}
     for process in browser_processes():
         with suppress(psutil.NoSuchProcess):
             if "--type=renderer" in " ".join(process.cmdline()):
-                process.kill()
+                renderers[process] = process.cpu_times().user
+    # Only the one that spins. Chromium keeps a spare for its next page.
+    max(renderers, key=renderers.get).kill()
     browsing.rig.fails("browser_crashed", "browser_snapshot", session_id=browsing.id)
     replaced = browsing.act({"action": "close_page"}, {"action": "new_page", "url": loopback_site.url + "/login"})
     assert [page["title"] for page in replaced["pages"]] == ["Log in"]
