@@ -4,8 +4,9 @@ import asyncio
 import shlex
 import sys
 
-from toolrig import Call, Location, Reply, ToolError
+from toolrig import Call, Reply, ToolError
 from toolrig.processes import Processes, Sandbox, run_command
+from toolrig.processes.scripts import READ_FROM_STDIN, save_script
 from toolrig_generated.models.browser import BrowserRunScriptInput, Settings
 from toolrig_generated.models.exec import Cmd
 from toolrig_handlers.browser.locating import chromium_flags, find_chromium
@@ -22,10 +23,9 @@ async def run_script(call: Call, args: BrowserRunScriptInput) -> Reply[Cmd]:
     except ToolError as error:
         # The script may want another engine, or none.
         note = f"TOOLRIG_BROWSER_EXECUTABLE was not set: {error.message}"
-    source = args.script.encode()
-    script = _save(call, source)
+    script = save_script(call, args.script, 0o600)
     if script is None:
-        note += " The script could not be saved in the workspace, so Python read it from standard input."
+        note += f" {READ_FROM_STDIN}"
     # The server's own Python is the one that is sure to have Playwright.
     argv = [sys.executable, str(script.absolute) if script else "-"]
     report = await run_command(
@@ -34,19 +34,9 @@ async def run_script(call: Call, args: BrowserRunScriptInput) -> Reply[Cmd]:
         command=shlex.join(argv),
         cwd=cwd,
         timeout_s=args.timeout_s,
-        stdin=None if script else source,
+        stdin=None if script else args.script.encode(),
         env=env,
         advice="Raise timeout_s.",
         script_path=script.relative if script else None,
     )
     return Reply(Cmd(**report.data), f"{report.message} {note.strip()}".strip())
-
-
-def _save(call: Call, source: bytes) -> Location | None:
-    try:
-        script = call.workspace.scratch("scripts", f"browser-{call.id}.py")
-        with script.create(0o600) as file:
-            file.write(source)
-    except (ToolError, OSError):
-        return None
-    return script

@@ -1,24 +1,12 @@
-"""The files that hold run_python's code, and the environment that they run in."""
+"""The environment that run_python's code runs in, and how long saved code is kept."""
 
 import os
 from contextlib import suppress
 from pathlib import Path
 
-from toolrig import Call, Location, Runtime, ToolError
+from toolrig import Location, Runtime
+from toolrig.processes.scripts import SCRIPTS_FOLDER
 from toolrig.workspace import SCRATCH_FOLDER
-
-_FOLDER = "scripts"
-
-
-def save_script(call: Call, code: str) -> Location | None:
-    """None if the workspace cannot take it, as when it is read-only or full."""
-    try:
-        script = call.workspace.scratch(_FOLDER, f"{call.id}.py")
-        with script.create() as file:
-            file.write(code.encode(errors="replace"))
-    except (ToolError, OSError):
-        return None
-    return script
 
 
 def python_variables(cwd: Location, own_python: Path | None) -> dict[str, str]:
@@ -31,7 +19,7 @@ def python_variables(cwd: Location, own_python: Path | None) -> dict[str, str]:
 
 def prune_scripts(runtime: Runtime) -> None:
     """They last as long as the jobs that might run them again."""
-    folder = runtime.workspace.root / SCRATCH_FOLDER / _FOLDER
+    folder = runtime.workspace.root / SCRATCH_FOLDER / SCRIPTS_FOLDER
     before = runtime.clock() - runtime.settings.job_retention_days * 86_400
     if os.path.realpath(folder) == str(folder):
         for script in folder.glob("c_*.py"):

@@ -5,8 +5,9 @@ from toolrig.jobs import Command
 from toolrig.jobs.persisting import run_persisting
 from toolrig.processes import Processes, Sandbox, python_for, run_command, shell_argv
 from toolrig.processes.programs import virtual_environment_python
+from toolrig.processes.scripts import READ_FROM_STDIN, save_script
 from toolrig_generated.models.exec import Cmd, CodeRunInput, RunPythonInput, RunShellInput
-from toolrig_handlers.exec.scripts import python_variables, save_script
+from toolrig_handlers.exec.scripts import python_variables
 
 # Each reads its program from standard input, so the code is neither quoted nor written to a file.
 _INTERPRETERS = {"python": ("python3", "-u", "-"), "node": ("node", "-")}
@@ -41,7 +42,7 @@ async def run_python(call: Call, args: RunPythonInput) -> Reply[Cmd]:
         timeout_s=args.timeout_s,
         persist=args.persist_on_timeout,
         script_path=script.relative if script else None,
-        note="" if script else "The code could not be saved in the workspace, so Python read it from standard input.",
+        note="" if script else READ_FROM_STDIN,
     )
 
 
