@@ -29,9 +29,13 @@ class DeniedPaths:
     @cached_property
     def _matcher(self) -> Callable[[str], bool]:
         from pathspec import PathSpec
+        from pathspec.util import normalize_file
 
         try:
             # The other backends refuse a name that is not UTF-8.
-            return PathSpec.from_lines("gitignore", [glob.lower() for glob in self._globs], backend="simple").match_file
+            spec = PathSpec.from_lines("gitignore", [glob.lower() for glob in self._globs], backend="simple")
         except ValueError as error:
             raise ToolrigError(f"Bad setting `denied_paths`: {error}") from error
+        # One search clears nearly every path, where pathspec makes one for each glob.
+        denying = re.compile("|".join(glob.regex.pattern for glob in spec.patterns if glob.include and glob.regex))
+        return lambda path: denying.search(normalize_file(path)) is not None and spec.match_file(path)

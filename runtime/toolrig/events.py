@@ -56,7 +56,8 @@ class Events:
         """Tell each listener in turn, and merge their answers. A listener's failure never fails the call."""
         name = type(event).__name__
         listeners = self._listeners[name]
-        listeners.extend(load() for load in self._unloaded.pop(name, ()))
+        for load in self._unloaded.pop(name, ()):
+            listeners.append(load())
         answers: JsonObject = {}
         for listener in listeners:
             try:

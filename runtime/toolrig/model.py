@@ -1,14 +1,15 @@
 """The base of every generated model."""
 
+import operator
+from functools import partial
 from typing import Any, TypeAlias
 
 from pydantic import BaseModel, ConfigDict
 
 JsonObject: TypeAlias = dict[str, Any]
 
-
-def _is_none(value: object) -> bool:
-    return value is None
+# Called for each optional property of each result, so it is no Python function.
+_is_none = partial(operator.is_, None)
 
 
 class Model(BaseModel):
