@@ -1,6 +1,7 @@
 """The servers that toolrig is held against. Each is installed on first use, at a pinned version."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from tests.bench.client import clean_environment, over_http, scratch_folder, ser
 from tests.support.browser_site import LOOPBACK_ONLY
 from tests.support.node import node_command
 from tests.support.waiting import wait_for
+from toolrig_handlers.search.ripgrep import find_ripgrep
 
 LOCAL_SHELL = "local-shell-mcp==5.1.4"
 PLAYWRIGHT = "@playwright/mcp@0.0.86"
@@ -75,6 +77,8 @@ def local_shell_over_http(workspace):
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
         argv, variables = _local_shell_launch(workspace, state, "mcp", PORT=str(port), AUTH_MODE="none")
+        # The same ripgrep as for the others.
+        variables["PATH"] = os.pathsep.join((os.path.dirname(find_ripgrep()), os.environ["PATH"]))
         silent = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
         with psutil.Popen(argv, cwd=workspace, env=clean_environment(home) | variables, **silent) as process:
             try:

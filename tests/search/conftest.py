@@ -16,9 +16,11 @@ def write(workspace):
     return create
 
 
-@pytest.fixture(params=["ripgrep", "python"])
+@pytest.fixture(params=["ripgrep", "system-ripgrep", "python"])
 def engine(request, workspace, monkeypatch):
-    if request.param == "ripgrep":
-        require_program("rg")
-    monkeypatch.setenv("TOOLRIG_SEARCH_ENGINE", request.param)
-    return request.param
+    if request.param == "system-ripgrep":
+        program = require_program("rg")
+        monkeypatch.setattr("toolrig_handlers.search.ripgrep.find_ripgrep", lambda: program)
+    name = request.param.removeprefix("system-")
+    monkeypatch.setenv("TOOLRIG_SEARCH_ENGINE", name)
+    return name

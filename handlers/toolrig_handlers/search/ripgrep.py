@@ -66,7 +66,8 @@ class Candidate:
 
 
 def find_ripgrep() -> str | None:
-    return shutil.which("rg") or shutil.which("rg", path=sysconfig.get_path("scripts"))
+    # The extra's comes first. A system's may be version 13, which takes twice as long over some patterns.
+    return shutil.which("rg", path=sysconfig.get_path("scripts")) or shutil.which("rg")
 
 
 def checks(runtime: Runtime) -> Iterator[Check]:
