@@ -25,12 +25,16 @@ class Secret:
 
 @dataclass(frozen=True)
 class _Rule:
-    """`pattern` matches from a clue, less `lead` characters. Its group, if it has one, is the secret."""
+    """`pattern` matches from a clue, less `lead` characters. Its group, if it has one, is the secret.
+
+    For a clue that is common in clean text, `sequel` is an RE2 pattern for what every match has right after it.
+    """
 
     type: str
     clues: tuple[str, ...]
     pattern: str
     lead: int = 0
+    sequel: str = ""
 
     @cached_property
     def compiled(self) -> re.Pattern[str]:
@@ -60,13 +64,14 @@ _ASSIGNED = (
     r"""[ \t]{0,20}["'](?![^"'\s]{0,200}?(?i:example|dummy|fake|test|your|xxxx|change|\$\{|://))"""
     r"""(?=[^"'\s]{0,200}?\d[A-Za-z]+\d)([\w+/=.~!@#$%^&*-]{16,200}+)["']"""
 )
+_ASSIGNING = r"""["']?[ \t]*[:=][=>]?[ \t]*["']"""
 
 _RULES = (
     _Rule("private_key", ("-----BEGIN ",), rf"-----BEGIN {_KEY_LABEL}{_KEY_HEADERS}{_GAP}({_KEY_BODY})"),
-    _Rule("github_token", ("gh",), _START + r"gh[pousr]_[A-Za-z0-9]{36,}+"),
+    _Rule("github_token", ("gh",), _START + r"gh[pousr]_[A-Za-z0-9]{36,}+", sequel="[pousr]_"),
     _Rule("github_token", ("github_pat_",), _START + r"github_pat_\w{50,}+"),
     _Rule("gitlab_token", ("glpat-",), _START + r"glpat-[\w-]{20,}+(?:\.\w{2}\.\w{9})?"),
-    _Rule("aws_access_key", ("IA",), _START + r"A[KS]IA[A-Z0-9]{16}\b", lead=2),
+    _Rule("aws_access_key", ("IA",), _START + r"A[KS]IA[A-Z0-9]{16}\b", lead=2, sequel="[A-Z0-9]{4}"),
     _Rule(
         "aws_secret_key",
         ("_ACCESS_KEY", "_access_key", "AccessKey"),
@@ -88,9 +93,10 @@ _RULES = (
         "url_password",
         ("://",),
         r"://[\w.%+-]{0,100}+:(?=[^\s@/]{0,200}?\d)(?=[^\s@/]{0,200}?[A-Za-z])([\w.%+=~!*-]{8,200}+)@\w",
+        sequel=r"[\w.%+-]*:",
     ),
-    _Rule("generic_assignment", ("assword", "ASSWORD", "ecret", "ECRET", "oken", "OKEN"), _ASSIGNED, lead=1),
-    _Rule("generic_assignment", ("_key", "_KEY", "Key", "key"), _ASSIGNED),
+    _Rule("generic_assignment", ("assword", "ASSWORD", "ecret", "ECRET", "oken", "OKEN"), _ASSIGNED, 1, _ASSIGNING),
+    _Rule("generic_assignment", ("_key", "_KEY", "Key", "key"), _ASSIGNED, sequel=_ASSIGNING),
 )
 _CLUES = tuple((clue, rule) for rule in _RULES for clue in rule.clues)
 _SHORTEST_SECRET = 14
@@ -139,8 +145,8 @@ def _clue_finder() -> Callable[[bytes], list[int] | None]:
     import re2  # type: ignore[import-untyped]
 
     clues = re2.Set.SearchSet()
-    for clue, _ in _CLUES:
-        clues.Add(re2.escape(clue))
+    for clue, rule in _CLUES:
+        clues.Add(re2.escape(clue) + rule.sequel)
     clues.Compile()
     return clues.Match  # type: ignore[no-any-return]
 

@@ -1,4 +1,5 @@
 import json
+from itertools import product
 
 import pytest
 
@@ -7,7 +8,7 @@ from toolrig.auth.tokens import TOKEN_PREFIX
 from toolrig.secrets import MARKER, find_secrets, redact
 
 TOKENS = [
-    ("github_token", "gh" + "p_" + MIXED[:36]),
+    *(("github_token", f"gh{kind}_{MIXED[:36]}") for kind in "pousr"),
     ("github_token", "github" + "_pat_" + MIXED[:82]),
     ("gitlab_token", "gl" + "pat-" + MIXED[:20]),
     ("aws_access_key", "AK" + "IA" + MIXED[:16].upper()),
@@ -47,6 +48,18 @@ def test_a_token_is_found_and_only_it_is_replaced(kind, token, around):
 def test_a_value_is_known_by_what_stands_before_it(kind, around, value):
     assert [secret.type for secret in find_secrets(around.format(value))] == [kind]
     assert redact(around.format(value)) == around.format(MARKER)
+
+
+@pytest.mark.parametrize("name", ["password", "TOKEN", "apiKey", "SECRET_KEY", "access_key"])
+def test_each_way_of_assigning_is_known(name):
+    for closing, space, sign, quote in product(("", "'", '"'), ("", " \t "), ("=", ":", ":=", "=>"), "'\""):
+        around = f"{name}{closing}{space}{sign}{space}{quote}{{}}{quote}"
+        assert redact(around.format(MIXED[:20])) == around.format(MARKER)
+
+
+@pytest.mark.parametrize("user", ["", "a.b%40c+d-e_f"])
+def test_a_password_in_a_url_is_found_after_any_user(user):
+    assert redact(f"redis://{user}:{MIXED[:12]}@db") == f"redis://{user}:{MARKER}@db"
 
 
 @pytest.mark.parametrize(
