@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 
 import pytest
@@ -152,6 +153,29 @@ def test_an_empty_result_says_what_was_skipped(engine, rig, write):
 def test_an_empty_result_points_out_another_tools_syntax(rig, write, arguments, advice):
     write({"a.py": "a"})
     assert advice in rig.call("file_grep", **arguments).message
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "abcd?",
+        "abcd*e",
+        "abcd{0,1}",
+        "abcd+?",
+        "(abcd)?e",
+        "abcd|e",
+        "e(abcd|abc)",
+        r"\w+bcd",
+        "(?i)abcd",
+        r"abc\.",
+        "abc.",
+    ],
+)
+def test_only_text_that_every_match_holds_is_required(grep, write, query):
+    lines = ["abc", "abcd", "e", "abce", "ABCD", "eabc", "abc.", "bcd"]
+    write({"a": "\n".join(lines)})
+    expected = [number for number, line in enumerate(lines, 1) if re.search(query, line)]
+    assert [hit[1] for hit in grep(query, cwd="a")] == expected
 
 
 def test_a_log_with_a_late_nul_is_searched(grep, write):

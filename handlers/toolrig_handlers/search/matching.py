@@ -73,15 +73,21 @@ class Matcher:
     def _promising_lines(self, block: Block) -> Iterator[tuple[int, int]]:
         text, start = block.text, block.start
         while start < block.end:
-            if self.query.searches_blocks:
-                timeout = self.walk.deadline.left()
-                found = self.query.expression.search(text, start, block.end - 1, concurrent=True, timeout=timeout)
-                if not found:
-                    return
-                start = max(text.rfind("\n", start, found.start()) + 1, start)
+            if (at := self._next_promise(text, start, block.end - 1)) < 0:
+                return
+            start = max(text.rfind("\n", start, at) + 1, start)
             end = text.index("\n", start)
             yield start, end
             start = end + 1
+
+    def _next_promise(self, text: str, start: int, end: int) -> int:
+        """A place in the next line that may match, or -1."""
+        if self.query.essential:
+            return text.find(self.query.essential, start, end)
+        if not self.query.searches_blocks:
+            return start
+        found = self.query.expression.search(text, start, end, concurrent=True, timeout=self.walk.deadline.left())
+        return found.start() if found else -1
 
     def _first_match(self, line: str) -> int | None:
         found = self.query.expression.search(line, concurrent=True, timeout=self.walk.deadline.left())

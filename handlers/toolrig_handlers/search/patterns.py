@@ -45,6 +45,8 @@ class Query:
     wants_returns: bool
     # Whether searching many lines at once finds each matching line, and cannot run on through them.
     searches_blocks: bool
+    # Text that every match holds, if any is known. Finding it is far quicker than trying the pattern at each place.
+    essential: str = ""
 
 
 @lru_cache(maxsize=32)
@@ -76,7 +78,25 @@ def _compile(tokens: list[re.Match[str]], flags: int) -> Query:
     loose = _for_ripgrep(tokens, flags)
     runs_on = any("\n" in each and len(each.strip()) > 4 for each in members)
     needs_line_alone = any(token[0] in ("\\A", "\\Z", "\\z") for token in tokens)
-    return Query(expression, loose, "\r" in members or "\n\r" in members, not (runs_on or needs_line_alone))
+    wants_returns = "\r" in members or "\n\r" in members
+    essential = "" if flags & regex.IGNORECASE else _essential_text(tokens)
+    return Query(expression, loose, wants_returns, not (runs_on or needs_line_alone), essential)
+
+
+def _essential_text(tokens: list[re.Match[str]]) -> str:
+    """The longest run of literals that is in no group, repeat or alternative, unless it is too short to be rare."""
+    runs, depth = [""], 0
+    for token in tokens:
+        depth += (token.lastgroup == "open") - (token[0] == ")")
+        if token[0] == "|" and not depth:
+            return ""
+        if token.lastgroup == "literal" and not depth:
+            runs[-1] += token["literal"]
+            continue
+        if token.lastgroup == "repeat":
+            runs[-1] = runs[-1][:-1]
+        runs.append("")
+    return max((run for run in runs if len(run) >= 3), key=len, default="")
 
 
 def _refuse_huge_repeats(tokens: list[re.Match[str]]) -> None:
