@@ -1,6 +1,6 @@
 """A real HTTP server on loopback under many clients, beside big work, and with ten times the data.
 
-python -m tests.bench.load [--small] [crowd] [promptness] [scaling]
+python -m tests.bench.load [--small] [--waves N] [crowd] [promptness] [scaling]
 
 Exits with 1 when a check fails.
 """
@@ -16,6 +16,7 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, contextmanager
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -28,8 +29,10 @@ from tests.support.http import http_process
 from tests.support.workers import Worker, nursery
 
 PAGE = ("x" * 63 + "\n") * 64
-# Python's table of interned strings doubles once, by 1 MB. A leak of 100 bytes a call is past this at full size.
-MEMORY_SLACK = 2 * MB
+# Until then, imports load, threads start, and Python's table of interned strings doubles once, by 1 MB.
+SETTLING_WAVES = 5
+# The allocator keeps some freed memory. A leak of 55 bytes a call is past this in 20,000 calls.
+MEMORY_SLACK = MB
 LEAST_READS = 50
 PROMPT_S = 0.1
 PASSED = "passed"
@@ -154,7 +157,9 @@ async def at_rest(process):
         await asyncio.sleep(1)
         if last == (last := (process.num_fds(), len(process.children(recursive=True)))):
             break
-    return process.memory_info().rss, *last
+    # Without mapped files, whose pages the system may drop at any time and so hide a leak.
+    memory = process.memory_info()
+    return memory.rss - getattr(memory, "shared", 0), *last
 
 
 async def fill_string_cache(server):
@@ -165,26 +170,27 @@ async def fill_string_cache(server):
             await client.request("ping", {"_meta": {"padding": padding}})
 
 
-async def crowd(small):
-    clients, calls_each, waves = (10, 40, 2) if small else (100, 50, 4)
+async def crowd(small, waves):
+    clients, calls_each, settling = (10, 40, 1) if small else (100, 50, SETTLING_WAVES)
     with serving() as server:
         plant(server.workspace / "tree", 20, "a needle\n")
         process = psutil.Process(server.process.pid)
-        # Imports, thread pools and caches are filled by a first wave, which is not counted.
         await fill_string_cache(server)
-        errors = await wave(server, 0, clients, calls_each)
-        held, seconds = [await at_rest(process)], 0
-        for number in range(1, waves + 1):
+        errors, held, seconds = [], [], 0
+        for number in range(settling + waves):
             started = time.perf_counter()
             errors += await wave(server, number, clients, calls_each)
             seconds += time.perf_counter() - started
             held.append(await at_rest(process))
     memory, descriptors, processes = zip(*held, strict=True)
-    calls = clients * calls_each * waves
+    calls = clients * calls_each * len(held)
     failures = dict(Counter(repr(error)[:300] for error in errors))
     return [
         check(not errors, f"{clients} clients, {calls} calls, {calls / seconds:.0f} a second; errors: {failures or 0}"),
-        check(memory[-1] - memory[0] <= MEMORY_SLACK, f"MB after each wave: {[round(rss / MB, 1) for rss in memory]}"),
+        check(
+            memory[-1] - memory[settling - 1] <= MEMORY_SLACK,
+            f"MB of own memory after each wave: {[round(rss / MB, 1) for rss in memory]}",
+        ),
         # A pool thread keeps its database connection, so the count may take a wave to level off.
         check(descriptors[-1] <= max(descriptors[:-1]), f"descriptors after each wave: {descriptors}"),
         check(processes[-1] <= processes[0], f"child processes after each wave: {processes}"),
@@ -281,7 +287,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--small", action="store_true", help="small sizes, only to see that it runs")
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
+    parser.add_argument(
+        "--waves", type=int, default=4, help="the crowd's waves of 5,000 calls, once memory has settled"
+    )
     options = parser.parse_args()
+    parts["crowd"] = partial(crowd, waves=options.waves)
     if unknown := set(options.parts) - parts.keys():
         parser.error(f"no such part: {', '.join(unknown)}")
     with tempfile.TemporaryDirectory() as settings:

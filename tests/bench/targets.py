@@ -130,11 +130,19 @@ def tool_list(ours, theirs):
     return work, "compact JSON", size(ours), size(theirs), target, verdict(holds)
 
 
-def idle_memory(*clients):
+def resident_mb(*clients):
     time.sleep(IDLE_S)
-    ours, theirs = (psutil.Process(client.process.pid).memory_info().rss / MB for client in clients)
-    holds = ours <= MOST_IDLE_MB
-    return "idle memory", "", f"{ours:.1f} MB", f"{theirs:.1f} MB", f"at most {MOST_IDLE_MB} MB", verdict(holds)
+    return [psutil.Process(client.process.pid).memory_info().rss / MB for client in clients]
+
+
+def memory(workspace, *clients):
+    idle = resident_mb(*clients)
+    target = f"at most {MOST_IDLE_MB} MB", verdict(idle[0] <= MOST_IDLE_MB)
+    yield "idle memory", "", *(f"{size:.1f} MB" for size in idle), *target
+    (workspace / "first").write_text("A first call loads what all calls need.")
+    for client in clients:
+        client.data("file_read", path="first", logical_session_id=None)
+    yield "memory after a first call", "", *(f"{size:.1f} MB" for size in resident_mb(*clients)), "", ""
 
 
 def rows(workspace):
@@ -142,7 +150,7 @@ def rows(workspace):
     with toolrig(workspace) as first:
         first.data("run_shell", command="true")
     with toolrig(workspace) as ours, peers.local_shell(workspace) as peer:
-        standing = [tool_list(ours.tools(), peer.tools()), idle_memory(ours, peer)]
+        standing = [tool_list(ours.tools(), peer.tools()), *memory(workspace, ours, peer)]
         yield from read(workspace, ours, peer)
         yield shell(workspace, ours, peer)
     yield grep()
