@@ -52,7 +52,6 @@ class Call:
     # The call whose handler made this one. Its approval and its place in the queue cover this one too.
     parent: "Call | None" = None
     id: str = field(default_factory=lambda: "c_" + os.urandom(8).hex())
-    spec: ToolSpec = field(init=False)
     # The most bytes of JSON that the result may take. Raise it when a parameter asks for more.
     result_limit: int = field(init=False)
     # For the audit entry of a tool that manages a Logical Session, and so does not run inside one.
@@ -61,12 +60,15 @@ class Call:
     begun: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:
-        self.spec = self.tool.spec
         self.result_limit = self.settings.max_result_bytes
 
     @property
     def name(self) -> str:
-        return self.spec.name
+        return self.tool.spec.name
+
+    @property
+    def spec(self) -> ToolSpec:
+        return self.tool.spec
 
     @property
     def policy(self) -> Policy:
