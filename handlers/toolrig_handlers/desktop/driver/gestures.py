@@ -1,6 +1,8 @@
 """Carrying out one action in a window."""
 
 import math
+import sys
+import time
 from dataclasses import dataclass
 
 import xa11y
@@ -12,6 +14,8 @@ from toolrig_handlers.desktop.driver.screens import Screen
 from toolrig_handlers.desktop.keys import chords
 
 _DEFAULT_SCROLL = -3
+# Well inside any desktop's time for a double click.
+_BETWEEN_CLICKS_S = 0.06
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +37,16 @@ def perform(screen: Screen, seen: Seen, action: GuiAction) -> None:
         screen.settle(gesture.window)
     except ToolError as error:
         raise ToolError(error.code, f"The input was sent. {error.message}") from error
+
+
+def _double_click(pointer: xa11y.InputSim, target: tuple[int, int]) -> None:
+    if sys.platform == "linux":
+        # An X11 window manager holds each click before it passes it on, and can lose one that comes at once.
+        pointer.click(target)
+        time.sleep(_BETWEEN_CLICKS_S)
+        pointer.click(target)
+    else:
+        pointer.double_click(target)
 
 
 class _Gesture:
@@ -59,7 +73,7 @@ class _Gesture:
             case "click":
                 self._click()
             case "double_click":
-                pointer.double_click(self._target())
+                _double_click(pointer, self._target())
             case "right_click":
                 pointer.right_click(self._target())
             case "move":
