@@ -10,6 +10,7 @@ from contextlib import closing, contextmanager
 import pytest
 
 from tests.faults.every_tool import TOOLS, profile_of
+from tests.support.waiting import wait_for
 from toolrig import ToolrigError
 from toolrig.testing import examples, in_process
 from toolrig.testing.client import contract_of
@@ -60,7 +61,9 @@ def out_of_inodes(disk):
 
 @contextmanager
 def read_only(disk):
-    mount("-o", "remount,bind,ro", disk)
+    # It is refused while a file is open for writing, as a job's log may be after its server has gone.
+    remount = ["mount", "--no-mtab", "-o", "remount,bind,ro", disk]
+    wait_for(lambda: subprocess.run(remount).returncode == 0, "the disk to turn read-only")
     try:
         yield
     finally:
