@@ -9,7 +9,6 @@ import json
 import secrets
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import anyio
@@ -60,7 +59,10 @@ class Exchange:
         # Answers that the client sent ahead, with its first request.
         self._offered = dict(params.input_responses or {})
         self._steps = 0
+        self._one_question = asyncio.Lock()
         self._asked: _Asked | None = None
+        self._news = asyncio.Event()
+        self._task: asyncio.Task[Result] | None = None
 
     async def run(self) -> Result:
         """The whole call in the request's own task, which must not end with a question or be cancelled twice."""
@@ -76,6 +78,10 @@ class Exchange:
 
     async def next_reply(self) -> Result | types.InputRequiredResult:
         """The call's result, or its next question."""
+        if self._task is None:
+            # The SDK cancels every later await too. In a task of its own, a handler is cancelled once and can clean up.
+            self._task = self._runtime.spawn(self.run())
+            self._task.add_done_callback(lambda _: self._news.set())
         try:
             while not self._task.done():
                 if self._asked and not self._asked.answered.done():
@@ -97,21 +103,6 @@ class Exchange:
         self._context = self._latest = context
         if self._asked and not self._asked.answered.done():
             self._asked.take(responses)
-
-    @cached_property
-    def _task(self) -> asyncio.Task[Result]:
-        # The SDK cancels every later await too. In a task of its own, a handler is cancelled once and can clean up.
-        task = self._runtime.spawn(self.run())
-        task.add_done_callback(lambda _: self._news.set())
-        return task
-
-    @cached_property
-    def _news(self) -> asyncio.Event:
-        return asyncio.Event()
-
-    @cached_property
-    def _one_question(self) -> asyncio.Lock:
-        return asyncio.Lock()
 
     def _suspend(self, asked: _Asked) -> types.InputRequiredResult:
         assert self._context is not None
