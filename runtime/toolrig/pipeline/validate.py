@@ -83,7 +83,7 @@ def _types(shape: JsonObject) -> list[str]:
 
 def _decode_json_text(value: Any, shape: JsonObject | None) -> Any:
     """Some clients send an array or object as JSON text. Where a string is allowed, it stays a string."""
-    if not isinstance(value, str) or shape is None or not value.lstrip().startswith(("[", "{")):
+    if not isinstance(value, str) or shape is None or shape.get("type") == "string":
         return value
     types = _types(shape)
     if "string" in types or not ("array" in types or "object" in types):
