@@ -95,7 +95,13 @@ _RULES = (
         r"://[\w.%+-]{0,100}+:(?=[^\s@/]{0,200}?\d)(?=[^\s@/]{0,200}?[A-Za-z])([\w.%+=~!*-]{8,200}+)@\w",
         sequel=r"[\w.%+-]*:",
     ),
-    _Rule("generic_assignment", ("assword", "ASSWORD", "ecret", "ECRET", "oken", "OKEN"), _ASSIGNED, 1, _ASSIGNING),
+    _Rule(
+        "generic_assignment",
+        ("assword", "ASSWORD", "ecret", "ECRET", "oken", "OKEN"),
+        _ASSIGNED,
+        lead=1,
+        sequel=_ASSIGNING,
+    ),
     _Rule("generic_assignment", ("_key", "_KEY", "Key", "key"), _ASSIGNED, sequel=_ASSIGNING),
 )
 _CLUES = tuple((clue, rule) for rule in _RULES for clue in rule.clues)
