@@ -11,6 +11,9 @@ from toolrig.model import JsonObject
 
 Output_co = TypeVar("Output_co", covariant=True)
 
+# The most that JSON makes of one byte, as in \u001b.
+WORST_GROWTH = 6
+
 # Existing clients branch on these names, so they are part of the wire format. `code` is the finer key.
 _ERROR_TYPES = {
     "not_found": "FileNotFoundError",

@@ -7,6 +7,7 @@ from toolrig import Call, Location, Reply, ToolError
 from toolrig.files import FittedImage, disk, fit_image, reading
 from toolrig.files.limits import MOST_EDITED_BYTES, refuse_beyond
 from toolrig.files.threads import in_thread
+from toolrig.results import WORST_GROWTH
 from toolrig.secrets import MARKER
 from toolrig_generated.models.files import FileContent, FileContents, FileReadInput, ImageViewInput, ImageViewOutput
 
@@ -21,7 +22,7 @@ async def file_read(call: Call, args: FileReadInput) -> Reply[FileContent | File
         raise ToolError("invalid_argument", "end_line comes before start_line.")
     room = args.max_bytes or call.result_limit - _ENVELOPE_BYTES
     if args.max_bytes:
-        call.result_limit += args.max_bytes * reading.WORST_ESCAPE
+        call.result_limit += args.max_bytes * WORST_GROWTH
     if not isinstance(args.path, str):
         return await _read_several(call, args, args.path, room)
     content = await _read_one(call, args, args.path, room)

@@ -16,11 +16,10 @@ from toolrig.files.limits import MEGABYTE, MOST_EDITED_BYTES, SMALL_BYTES
 from toolrig.files.lines import without_ending
 from toolrig.files.redaction import excerpt
 from toolrig.files.threads import in_thread
+from toolrig.results import WORST_GROWTH
 from toolrig.secrets import LONGEST_SECRET
 from toolrig.workspace import Location
 
-# JSON may spell one byte with six.
-WORST_ESCAPE = 6
 # Past the wanted lines, counting the rest of a file stops being worth the wait.
 _MOST_COUNTED_BYTES = 256 * MEGABYTE
 
@@ -97,7 +96,7 @@ def _read(file: BinaryIO, size: int, location: Location, wanted: Wanted) -> Page
         stop, whole_lines = (stop, True) if stop == end else _cut_point(file, start, stop, encoding)
         plain, shown = _excerpt(file, start, stop, size, encoding)
         content = _numbered(shown.replace(encoding.line_end, "\n"), wanted.start_line) if wanted.line_numbers else shown
-        if len(content) * WORST_ESCAPE <= wanted.max_bytes:
+        if len(content) * WORST_GROWTH <= wanted.max_bytes:
             break
         cost = len(to_json(content)) - 2 if wanted.as_json else len(content.encode())
         if cost <= wanted.max_bytes:

@@ -8,8 +8,9 @@ from toolrig.errors import ToolError
 from toolrig.jobs.engine import Jobs
 from toolrig.jobs.logs import Log
 from toolrig.jobs.records import JobRecord
-from toolrig.processes.excerpts import WORST_GROWTH, decode, end_of, from_first_character, start_of, whole_characters
+from toolrig.processes.excerpts import decode, end_of, from_first_character, start_of, whole_characters
 from toolrig.processes.until import Until
+from toolrig.results import WORST_GROWTH
 
 _SCAN_BYTES = 1024 * 1024
 # A match may begin this far back in output that has been searched already.

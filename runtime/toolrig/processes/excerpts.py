@@ -7,8 +7,6 @@ from toolrig.secrets import LONGEST_SECRET, redact
 
 # A cut moves to a line's end if one is this near, so that it splits no word, number or secret.
 _NEAR_BYTES = 400
-# The most that JSON makes of one byte, as in \u001b.
-WORST_GROWTH = 6
 
 
 def decode(data: bytes | bytearray) -> str:

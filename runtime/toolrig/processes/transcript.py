@@ -11,15 +11,8 @@ from typing import BinaryIO
 from toolrig.call import Call
 from toolrig.errors import ToolError
 from toolrig.processes.capture import Capture
-from toolrig.processes.excerpts import (
-    WORST_GROWTH,
-    decode,
-    end_of,
-    excerpt,
-    from_first_character,
-    json_size,
-    whole_characters,
-)
+from toolrig.processes.excerpts import decode, end_of, excerpt, from_first_character, json_size, whole_characters
+from toolrig.results import WORST_GROWTH
 from toolrig.secrets import redact
 
 _MOST_SHOWN_BYTES = 10_000_000
