@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from toolrig.model import JsonObject
+from toolrig.base.model import JsonObject
 from toolrig_codegen import shapes
 from toolrig_codegen.documents import Steps
 from toolrig_codegen.model import Pack, Shape, Tool

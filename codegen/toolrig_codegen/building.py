@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
-from toolrig.specs import Policy
+from toolrig.catalog.specs import Policy
 from toolrig_codegen.checks import check_names, check_values
 from toolrig_codegen.documents import Document
 from toolrig_codegen.loading import load_specs

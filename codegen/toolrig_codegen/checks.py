@@ -10,8 +10,8 @@ from typing import Any
 from jsonschema import Draft202012Validator, ValidationError
 from jsonschema.exceptions import best_match
 
-from toolrig.errors import did_you_mean
-from toolrig.events import CallEnded, FilesChanged
+from toolrig.base.errors import did_you_mean
+from toolrig.core.events import CallEnded, FilesChanged
 from toolrig.settings import Settings
 from toolrig_codegen import shapes
 from toolrig_codegen.documents import Document, Steps

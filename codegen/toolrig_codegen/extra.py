@@ -4,7 +4,7 @@ import shlex
 import sys
 from importlib.util import find_spec
 
-from toolrig.errors import ToolrigError
+from toolrig.base.errors import ToolrigError
 
 _MODULES = {"codegen": ("babel", "datamodel_code_generator", "ruff", "watchfiles"), "docs": ("zensical",)}
 

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 
-from toolrig.catalog import without_parameters
+from toolrig.catalog.catalog import without_parameters
 from toolrig_codegen import shapes
 from toolrig_codegen.checks import all_shapes
 from toolrig_codegen.model import Pack, Profile, Shape, Tool

@@ -9,7 +9,7 @@ from typing import Any
 from jsonschema import Draft202012Validator, FormatChecker, ValidationError
 from jsonschema.exceptions import best_match
 
-from toolrig.errors import did_you_mean
+from toolrig.base.errors import did_you_mean
 from toolrig_codegen.documents import Document
 from toolrig_codegen.problems import Problem, SpecError
 from toolrig_codegen.project import Project, builtin_schemas

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from toolrig.specs import Mode, Policy
+from toolrig.catalog.specs import Mode, Policy
 from toolrig_codegen.documents import Document
 from toolrig_codegen.problems import Place
 

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from toolrig.errors import ToolrigError
+from toolrig.base.errors import ToolrigError
 from toolrig_codegen.emitters import EMITTERS
 from toolrig_codegen.model import Pack
 from toolrig_codegen.project import Project

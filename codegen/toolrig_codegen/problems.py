@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from toolrig.errors import ToolrigError
+from toolrig.base.errors import ToolrigError
 
 
 @dataclass(frozen=True, order=True, slots=True)

@@ -4,8 +4,8 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
-from toolrig.errors import ToolrigError
-from toolrig.packs import CORE_PACK
+from toolrig.base.errors import ToolrigError
+from toolrig.catalog.packs import CORE_PACK
 
 
 @dataclass(frozen=True, slots=True)

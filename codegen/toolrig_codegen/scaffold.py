@@ -4,8 +4,8 @@ import keyword
 import re
 from pathlib import Path
 
-from toolrig.errors import ToolrigError
-from toolrig.packs import CORE_PACK
+from toolrig.base.errors import ToolrigError
+from toolrig.catalog.packs import CORE_PACK
 from toolrig_codegen.i18n.catalogs import new_catalog
 from toolrig_codegen.project import builtin_schemas
 from toolrig_codegen.python_names import pascal

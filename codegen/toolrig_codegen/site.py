@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
 
-from toolrig.errors import ToolrigError
-from toolrig.translations import ENGLISH
+from toolrig.base.errors import ToolrigError
+from toolrig.catalog.translations import ENGLISH
 from toolrig_codegen.building import build_pack
 from toolrig_codegen.cli_reference import cli_reference
 from toolrig_codegen.i18n.languages import english_texts, load_languages, locale_of

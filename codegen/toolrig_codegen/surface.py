@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from toolrig.errors import ToolrigError
-from toolrig.model import JsonObject
+from toolrig.base.errors import ToolrigError
+from toolrig.base.model import JsonObject
 from toolrig.settings import Settings
 from toolrig_codegen import shapes
 from toolrig_codegen.building import build_pack

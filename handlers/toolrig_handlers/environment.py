@@ -5,8 +5,7 @@ import sys
 from importlib.metadata import version
 
 from toolrig import Call, Location, ToolError, __version__
-from toolrig.processes import run_command
-from toolrig.terminals import Terminals
+from toolrig.engines.processes import run_command
 from toolrig_generated.models.environment import (
     EnvironmentGetInput,
     EnvironmentGetOutput,
@@ -14,6 +13,7 @@ from toolrig_generated.models.environment import (
     PersistentShell,
 )
 from toolrig_generated.models.exec import Cmd
+from toolrig_handlers.terminals.service import Terminals
 
 _COMMON_PROGRAMS = ("bash", "git", "rg", "tmux", "make", "python3", "node", "cargo", "go", "java", "cc", "docker")
 # This runs in the read-only modes too, so it takes no program from PATH, which may lead into the workspace.

@@ -1,9 +1,7 @@
 from collections.abc import Iterable
 
 from toolrig import Call, Reply, ToolError
-from toolrig.asking import Question
-from toolrig.tasks import todos
-from toolrig.tasks.submissions import Submissions
+from toolrig.core.asking import Question
 from toolrig_generated.models.notes import (
     AskUserInput,
     AskUserOutput,
@@ -14,6 +12,8 @@ from toolrig_generated.models.notes import (
     TodoReadInput,
     TodoWriteInput,
 )
+from toolrig_handlers.shared import todos
+from toolrig_handlers.shared.submissions import Submissions
 
 
 async def todo_write(call: Call, args: TodoWriteInput) -> Reply[TodoList]:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def routes(runtime: Runtime) -> Sequence["Endpoint"]:
-    from toolrig.workers.routes import worker_endpoints
+    from toolrig.remote.controller.routes import worker_endpoints
 
     return worker_endpoints(runtime)
 
@@ -19,9 +19,9 @@ def routes(runtime: Runtime) -> Sequence["Endpoint"]:
 async def resume_transfers(runtime: Runtime) -> None:
     # A server that no worker can reach must not take a transfer away from one that they can.
     if runtime.services.get(Listener).base_url:
-        from toolrig.jobs import Jobs
-        from toolrig.transfer import job as transfers
-        from toolrig.transfer.station import Station
+        from toolrig.engines.jobs import Jobs
+        from toolrig.remote.controller import transfer_job as transfers
+        from toolrig.remote.transfer.service import TransferService
 
         runtime.services.get(Jobs).provide(transfers.RUNNER, transfers.run)
-        runtime.spawn(runtime.services.get(Station).sweep())
+        runtime.spawn(runtime.services.get(TransferService).sweep())

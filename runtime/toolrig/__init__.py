@@ -1,16 +1,16 @@
 """The public API for tool handlers. Everything else in this package may change between releases."""
 
-from toolrig.call import Call, Caller
-from toolrig.errors import ToolError, ToolrigError
-from toolrig.events import CallEnded, Event, FilesChanged
-from toolrig.hooks import Check
-from toolrig.model import JsonObject, Model
-from toolrig.results import Image, Reply, Result
-from toolrig.runtime import Runtime
-from toolrig.services import Service
-from toolrig.store import Tables
+from toolrig.base.errors import ToolError, ToolrigError
+from toolrig.base.model import JsonObject, Model
+from toolrig.base.results import Image, Reply, Result
+from toolrig.catalog.hooks import Check
+from toolrig.core.call import Call, Caller
+from toolrig.core.events import CallEnded, Event, FilesChanged
+from toolrig.core.runtime import Runtime
+from toolrig.core.services import Service
+from toolrig.jail.workspace import Location, Workspace
+from toolrig.state.store import Tables
 from toolrig.version import __version__
-from toolrig.workspace import Location, Workspace
 
 __all__ = [
     "Call",

@@ -1,41 +1,5 @@
-"""The base of every generated model."""
+"""A released import path, which generated packs use."""
 
-import operator
-from functools import partial
-from typing import Any, TypeAlias
+from toolrig.base.model import JsonObject, Model
 
-from pydantic import BaseModel, ConfigDict
-
-JsonObject: TypeAlias = dict[str, Any]
-
-# Called for each optional property of each result, so it is no Python function.
-_is_none = partial(operator.is_, None)
-
-
-class Model(BaseModel):
-    """A property that is not required is left out of the JSON when it is None; a required one is always there."""
-
-    model_config = ConfigDict(
-        defer_build=True,
-        extra="forbid",
-        validate_by_name=True,
-        serialize_by_alias=True,
-        protected_namespaces=(),
-        # As in the schema check, so that the model takes whatever has passed it.
-        regex_engine="python-re",
-    )
-
-    @classmethod
-    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
-        for field in cls.model_fields.values():
-            if field.default is None:
-                field.exclude_if = _is_none
-
-
-def to_json_value(value: object) -> Any:
-    """Turn what a handler returned into plain dicts and lists."""
-    if isinstance(value, BaseModel):
-        return value.model_dump()
-    if isinstance(value, list):
-        return [to_json_value(item) for item in value]
-    return value
+__all__ = ["JsonObject", "Model"]

@@ -8,7 +8,7 @@ from tests.permissions.user import ERAS, User
 from tests.support.processes import ESCAPING, working_in
 from tests.support.scripted_model import calls
 from toolrig import Caller
-from toolrig.asking import Answer
+from toolrig.core.asking import Answer
 
 WRITE = ("file_write", {"path": "new.txt", "content": "x"})
 TOUCH = ("run_shell", {"command": "touch new.txt"})

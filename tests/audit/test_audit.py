@@ -9,9 +9,9 @@ import pytest
 
 from tests.support.tasks import TOKEN, start
 from tests.support.waiting import wait_for
-from toolrig.audit import AuditLog
-from toolrig.call import Caller
-from toolrig.errors import ToolError
+from toolrig.base.errors import ToolError
+from toolrig.core.call import Caller
+from toolrig.state.audit import AuditLog
 from toolrig.testing.servers import TOOLRIG
 
 

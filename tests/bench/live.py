@@ -12,8 +12,8 @@ from playwright.sync_api import sync_playwright
 from tests.bench.measuring import ms, print_table
 from tests.live.hosts import log_in
 from tests.support.http import http_in_process
-from toolrig.tasks.activity import Activity
-from toolrig.tasks.tables import TASKS
+from toolrig.engines.sessions.activity import Activity
+from toolrig.engines.sessions.tables import TASKS
 
 EVENTS = 10_000
 # Each jump replaces every row. The time covers the script, style and layout of one.

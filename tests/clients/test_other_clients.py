@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from tests.support.node import NODE_MODULES
-from toolrig.catalog import Catalog
+from toolrig.catalog.catalog import Catalog
 from toolrig.packs import load_packs
 from toolrig.testing import require_program
 from toolrig.testing.servers import TOOLRIG

@@ -9,7 +9,7 @@ from mcp.server.lowlevel import Server
 
 from tests.support.packs import install_pack
 from toolrig import Caller
-from toolrig.serving.extending import extend
+from toolrig.mcp.extending import extend
 from toolrig.testing.servers import connect
 
 ERAS = ["legacy", "auto"]

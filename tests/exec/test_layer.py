@@ -12,7 +12,7 @@ import pytest
 from tests.support.processes import is_gone, wait_for_sleepers, working_in
 from tests.support.waiting import wait_for
 from toolrig import ToolError
-from toolrig.processes import Processes, Tree, run_blocking
+from toolrig.engines.processes import Processes, Tree, run_blocking
 from toolrig.testing.servers import TOOLRIG, in_process
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from toolrig.processes.sandbox.backend import View
-from toolrig.processes.sandbox.seatbelt import Seatbelt
+from toolrig.engines.processes.sandbox.backend import View
+from toolrig.engines.processes.sandbox.seatbelt import Seatbelt
 
 
 @pytest.fixture

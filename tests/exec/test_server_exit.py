@@ -26,7 +26,7 @@ def test_cat_ends_at_once_and_takes_no_protocol_message(workspace):
 # A server that would take two minutes to stop if it gave its commands the usual grace.
 PATIENT = (
     *(sys.executable, "-P", "-c"),
-    "import toolrig.cli, toolrig.processes.supervisor as s; s.GRACE_S *= 80; toolrig.cli.main()",
+    "import toolrig.cli, toolrig.engines.processes.supervisor as s; s.GRACE_S *= 80; toolrig.cli.main()",
 )
 
 

@@ -11,7 +11,7 @@ import sys
 import tempfile
 
 from toolrig import Caller, Runtime
-from toolrig.files.journal import Journal
+from toolrig.engines.files.journal import Journal
 from toolrig.settings.sources import Sources
 
 

@@ -5,9 +5,9 @@ import pytest
 
 from tests.files.test_properties import damaged
 from toolrig import ToolError
-from toolrig.files import patches
-from toolrig.files.patches.binary import apply_binary
 from toolrig.testing.programs import require_program
+from toolrig_handlers.files import patches
+from toolrig_handlers.files.patches.binary import apply_binary
 
 OLD = b"\0" + random.Random(1).randbytes(200_000)
 NEW = {"delta": OLD[:70_000] + b"new" + OLD[80_000:], "literal": b"\0other"}

@@ -6,7 +6,7 @@ import pytest
 
 from toolrig import ToolError
 from toolrig.files import Position, RangeEdit, changes
-from toolrig.secrets import MARKER
+from toolrig.text.secrets import MARKER
 
 
 def one(old, new, **options):

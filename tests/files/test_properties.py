@@ -9,9 +9,10 @@ import pytest
 from tests.files.test_patch import APPLIED, REFUSED
 from tests.files.trees import snapshot
 from toolrig import ToolError
-from toolrig.files import Document, diffs, patches
-from toolrig.files.patches.hunks import apply_hunks
+from toolrig.engines.files import Document, diffs
 from toolrig.testing.programs import require_program
+from toolrig_handlers.files import patches
+from toolrig_handlers.files.patches.hunks import apply_hunks
 
 ENCODINGS = {
     "utf-8": (b"", "é日😀\u2028"),

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from toolrig.files import fit_image
-from toolrig.secrets import MARKER
+from toolrig.text.secrets import MARKER
 
 RUSSIAN = "Привет, как твои дела сегодня? Это проверка старой кодировки.\n"
 

@@ -1,5 +1,5 @@
 from tests.http.flow import Clock, Flow, query
-from toolrig.auth.tokens import Tokens
+from toolrig.http.auth.tokens import Tokens
 
 
 def grants(server):

@@ -5,7 +5,7 @@ import pytest
 from mcp.client.oauth import BrowserAuth
 
 from tests.http.flow import Clock, Flow
-from toolrig.auth.tokens import Tokens
+from toolrig.http.auth.tokens import Tokens
 
 
 def approve(page, url, secret, untick=()):

@@ -6,7 +6,7 @@ from ipaddress import ip_address
 import httpx2
 import pytest
 
-from toolrig.public_web import NotPublic, checked_addresses, public_client
+from toolrig.engines.public_web import NotPublic, checked_addresses, public_client
 
 
 def check(host, answers=None, allowed=()):

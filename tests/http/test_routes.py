@@ -9,7 +9,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from tests.http.flow import rpc
-from toolrig.errors import ToolrigError
+from toolrig.base.errors import ToolrigError
 from toolrig.http.endpoints import Endpoint, caller_of
 from toolrig.http.site import Site
 

@@ -8,9 +8,9 @@ from click.testing import CliRunner
 from mcp import MCPError
 
 from tests.http.flow import rpc
-from toolrig.auth.scopes import known_scopes
-from toolrig.call import Caller
 from toolrig.cli import main
+from toolrig.core.call import Caller
+from toolrig.http.auth.scopes import known_scopes
 from toolrig.packs import load_packs
 from toolrig.testing.client import contract_of
 

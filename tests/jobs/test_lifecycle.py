@@ -6,8 +6,8 @@ import psutil
 from tests.support.processes import ESCAPES, ESCAPING, bare_server, is_gone, wait_for_sleepers, working_in
 from tests.support.waiting import wait_for
 from toolrig import Call, Caller, Runtime
-from toolrig.jobs import Command, Jobs
-from toolrig.jobs.records import Records
+from toolrig.engines.jobs import Command, Jobs
+from toolrig.engines.jobs.records import Records
 from toolrig.testing.servers import in_process
 
 UNTIL_GO = "until [ -e go ]; do sleep 0.02; done"

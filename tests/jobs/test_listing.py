@@ -3,7 +3,7 @@ from dataclasses import replace
 
 from tests.support.processes import working_in
 from tests.support.waiting import wait_for
-from toolrig.jobs.records import Records
+from toolrig.engines.jobs.records import Records
 
 
 def test_active_jobs_come_first_then_the_newest(rig, finished):

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.waiting import wait_for
 from toolrig import Call, Caller, ToolError
-from toolrig.jobs import Jobs
+from toolrig.engines.jobs import Jobs
 from toolrig.testing.servers import in_process
 
 

@@ -102,6 +102,6 @@ def test_until_without_a_wait_says_how_to_wait(rig):
 
 
 def test_a_pattern_that_would_take_for_ever_is_given_up(rig, finished, monkeypatch):
-    monkeypatch.setattr("toolrig.processes.until._PATIENCE_S", 0.05)
+    monkeypatch.setattr("toolrig_handlers.shared.until._PATIENCE_S", 0.05)
     job_id = finished(rig, f"echo {'a' * 80}!")
     assert "too long" in rig.fails("invalid_pattern", "job_tail", job_id=job_id, until="^(a|aa)+$").message

@@ -10,7 +10,7 @@ from mcp import MCPError
 
 from tests.support.node import node_command
 from toolrig import Caller
-from toolrig.auth.owner import Owner
+from toolrig.http.auth.owner import Owner
 
 
 def key_of(session):

@@ -11,9 +11,9 @@ from playwright.sync_api import expect
 from tests.live.hosts import log_in, show
 from tests.support.waiting import wait_for
 from tests.support.workers import Worker, nursery
-from toolrig.auth.owner import Owner
-from toolrig.tasks.activity import Activity
-from toolrig.tasks.tables import TASKS
+from toolrig.engines.sessions.activity import Activity
+from toolrig.engines.sessions.tables import TASKS
+from toolrig.http.auth.owner import Owner
 from toolrig.testing.servers import TOOLRIG
 from toolrig_handlers.live.questions import Questions
 

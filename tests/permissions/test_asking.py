@@ -7,7 +7,7 @@ from mcp import MCPError
 
 from tests.permissions.user import ERAS, User
 from tests.support.waiting import wait_for
-from toolrig.asking import Answer
+from toolrig.core.asking import Answer
 
 YES = {"approval": types.ElicitResult(action="accept")}
 WRITE = {"kind": "write"}

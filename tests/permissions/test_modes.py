@@ -2,7 +2,7 @@ import pytest
 
 from tests.permissions.user import User
 from toolrig import Caller, ToolrigError
-from toolrig.permissions.allowlist import objection
+from toolrig.core.permissions.allowlist import objection
 
 KINDS = ["read", "note", "write", "execute", "gated_read", "gated_write"]
 TABLE = {

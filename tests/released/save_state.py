@@ -18,7 +18,7 @@ from tests.http.flow import Flow
 from tests.released.states import FORMATS, SMALL_SERVER, Installation, as_json, todays_migrations
 from tests.support.browser_site import LOOPBACK_ONLY, serving_site
 from tests.support.waiting import wait_for
-from toolrig.store import FORMAT
+from toolrig.state.store import FORMAT
 
 CONFIG = """\
 shell = "sh"

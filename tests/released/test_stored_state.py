@@ -14,7 +14,7 @@ import pytest
 from tests.http.flow import Flow, is_accepted
 from tests.released.states import FORMATS, Installation, todays_migrations
 from tests.support.waiting import wait_for
-from toolrig.store import FORMAT
+from toolrig.state.store import FORMAT
 from toolrig.testing.examples import matches
 from toolrig_handlers.lsp.registry import Registry
 

@@ -1,6 +1,6 @@
 import pytest
 
-from toolrig.catalog import Catalog
+from toolrig.catalog.catalog import Catalog
 from toolrig.packs import load_packs
 
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.support.tool_list import CONTROL_PLANE, MOST_BYTES, model_facing_bytes, undescribed
-from toolrig.catalog import Catalog
+from toolrig.catalog.catalog import Catalog
 from toolrig.packs import load_packs
 
 # Prints the modules that the SDK does not load by itself: at the first list, and once the start-up hooks have run.
@@ -15,9 +15,9 @@ START = """
 import json, sys
 import mcp.server.lowlevel
 from_the_sdk = set(sys.modules)
-import toolrig.cli.commands.serve, toolrig.serving.stdio
+import toolrig.cli.commands.serve, toolrig.mcp.stdio
 from toolrig.cli.running import run_with_runtime
-from toolrig.serving.server import build_server
+from toolrig.mcp.server import build_server
 
 async def start(runtime):
     build_server(runtime)
@@ -59,7 +59,7 @@ def handlers(modules):
 
 def test_start_up_imports_no_handler_group_or_heavy_library(workspace):
     listed, started = json.loads(subprocess.check_output([sys.executable, "-c", START, workspace]))
-    assert "toolrig.serving.server" in listed
+    assert "toolrig.mcp.server" in listed
     assert handlers(listed) == {"live_app"}, "only a hook, which stands apart from its group"
     assert libraries(listed) <= LIGHT_LIBRARIES
     # These have start-up hooks.

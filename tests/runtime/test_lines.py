@@ -7,7 +7,7 @@ from contextlib import aclosing, closing
 import pytest
 
 from toolrig.cli.running import new_event_loop
-from toolrig.serving import lines, stdio
+from toolrig.mcp import lines, stdio
 
 BAD_LINES = 5_000
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from toolrig import ToolrigError
-from toolrig.catalog import Catalog
+from toolrig.catalog.catalog import Catalog
 from toolrig.packs import load_packs
 
 

@@ -6,9 +6,9 @@ from functools import reduce
 import pytest
 from jsonschema import Draft202012Validator
 
-from toolrig.catalog import Catalog
+from toolrig.catalog.catalog import Catalog
+from toolrig.core.pipeline.validate import Validator
 from toolrig.packs import load_packs
-from toolrig.pipeline.validate import Validator
 
 SCALARS = [None, True, False, 0, 1, -1, 1.0, 1.5, 10**30, "", "1", "a", "a\n", "漢😀", "x" * 70_000]
 VALUES = [*SCALARS, [], {}, *([value] for value in SCALARS), *({"a": value} for value in SCALARS), [{}], ["a"] * 200]

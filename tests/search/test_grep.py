@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from tests.search.samples import BODY, KEY, TOKEN
-from toolrig.secrets import MARKER
 from toolrig.testing.programs import require_program
+from toolrig.text.secrets import MARKER
 from toolrig_handlers.search.ripgrep import checks
 
 

@@ -4,8 +4,8 @@ from itertools import product
 import pytest
 
 from tests.search.samples import BEGIN, BODY, END, KEY, MIXED
-from toolrig.auth.tokens import TOKEN_PREFIX
-from toolrig.secrets import MARKER, find_secrets, redact
+from toolrig.http.auth.tokens import TOKEN_PREFIX
+from toolrig.text.secrets import MARKER, find_secrets, redact
 
 TOKENS = [
     *(("github_token", f"gh{kind}_{MIXED[:36]}") for kind in "pousr"),

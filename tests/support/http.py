@@ -13,12 +13,12 @@ from anyio.from_thread import start_blocking_portal
 from mcp.client.streamable_http import streamable_http_client
 
 from tests.support.waiting import wait_for
-from toolrig.auth.owner import Owner
-from toolrig.auth.scopes import known_scopes
-from toolrig.auth.tokens import Tokens
 from toolrig.cli.running import new_event_loop
+from toolrig.core.runtime import Runtime
+from toolrig.http.auth.owner import Owner
+from toolrig.http.auth.scopes import known_scopes
+from toolrig.http.auth.tokens import Tokens
 from toolrig.http.serving import serving
-from toolrig.runtime import Runtime
 from toolrig.settings.sources import Sources
 from toolrig.testing.servers import TOOLRIG, connect
 

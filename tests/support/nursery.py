@@ -13,8 +13,8 @@ import jsonschema  # noqa: F401
 import uvloop  # noqa: F401
 
 import toolrig.cli.commands.worker
-import toolrig.workers.dialer
-import toolrig.workers.enrolment
+import toolrig.remote.worker.dialer
+import toolrig.remote.worker.enrolment
 from toolrig_generated.pack import PACK
 
 

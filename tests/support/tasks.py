@@ -1,4 +1,4 @@
-from toolrig.call import Caller
+from toolrig.core.call import Caller
 
 MINUTE = 60
 DAY = 24 * 60 * MINUTE

@@ -14,10 +14,10 @@ import pytest
 
 from tests.support.tasks import MINUTE, engine, plan, session, start, start_with_plan
 from tests.support.waiting import wait_for
-from toolrig.store import FORMAT
-from toolrig.tasks.activity import Activity
-from toolrig.tasks.submissions import Submissions
+from toolrig.engines.sessions.activity import Activity
+from toolrig.state.store import FORMAT
 from toolrig.testing.servers import TOOLRIG
+from toolrig_handlers.shared.submissions import Submissions
 
 
 class Server:

@@ -4,7 +4,7 @@ import pytest
 
 from tests.permissions.user import ERAS, User
 from tests.support.tasks import TOKEN, engine, session, start
-from toolrig.tasks.submissions import FindingDetected, Submissions
+from toolrig_handlers.shared.submissions import FindingDetected, Submissions
 
 
 def todo(content, status="pending"):

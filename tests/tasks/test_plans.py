@@ -6,8 +6,9 @@ import pytest
 
 from tests.support.tasks import DAY, MINUTE, PERSON, engine, plan, session, start, start_with_plan
 from tests.support.waiting import wait_for
-from toolrig import Call, Caller, pipeline
-from toolrig.tasks.continuations import Continuations
+from toolrig import Call, Caller
+from toolrig.core import pipeline
+from toolrig_handlers.live.continuations import Continuations
 
 LEASE = 15 * MINUTE
 

@@ -5,9 +5,9 @@ import pytest
 
 from tests.support.tasks import DAY, PERSON, TOKEN, engine, plan, session, start, start_with_plan
 from tests.support.waiting import wait_for
-from toolrig.call import Caller
-from toolrig.tasks.activity import Activity
-from toolrig.tasks.sessions import Sessions
+from toolrig.core.call import Caller
+from toolrig.engines.sessions.activity import Activity
+from toolrig.engines.sessions.sessions import Sessions
 from toolrig.testing.servers import TOOLRIG
 
 

@@ -138,7 +138,7 @@ def test_a_broken_tmux_is_no_tmux(rig, tmp_path, monkeypatch, text):
     (tmux := tmp_path / "tmux").write_text(text)
     tmux.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
-    monkeypatch.setattr("toolrig.terminals.installation._PATIENCE_S", 0.1)
+    monkeypatch.setattr("toolrig_handlers.terminals.installation._PATIENCE_S", 0.1)
     assert rig.data("shell_start", command="true")["backend"] == "pty"
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from toolrig.terminals.scrollback import Scrollback
+from toolrig_handlers.terminals.scrollback import Scrollback
 
 
 def everything(terminal, cursor=0, **options):

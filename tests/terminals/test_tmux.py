@@ -13,10 +13,10 @@ import pytest
 from tests.fixtures.terminals import end_tmux_server, tmux
 from tests.support.processes import is_gone
 from tests.support.waiting import wait_for
-from toolrig.terminals import Terminals
 from toolrig.testing import require_program
 from toolrig.testing.servers import in_process
 from toolrig_handlers.terminals import checks
+from toolrig_handlers.terminals.service import Terminals
 
 MENU = """
 import curses
@@ -143,7 +143,7 @@ def test_a_sandboxing_server_types_into_no_terminal_on_the_host(rig, make_rig, s
 def test_nothing_runs_in_another_folder_when_its_own_has_just_gone(rig, workspace, monkeypatch):
     (workspace / "build").mkdir()
     # The folder goes right after it has been checked.
-    monkeypatch.setattr("toolrig.terminals.service.folder_problem", lambda folder: folder.rmdir())
+    monkeypatch.setattr("toolrig_handlers.terminals.service.folder_problem", lambda folder: folder.rmdir())
     rig.data("shell_start", name="a", cwd="build", command="echo it ran")
     seen = rig.data("shell_read", session_id="a", until="(?!)", wait_s=60)
     assert seen["exit_code"] == 126 and "build" in seen["output"] and "it ran" not in seen["output"]

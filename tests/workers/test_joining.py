@@ -11,9 +11,9 @@ from contextlib import suppress
 import pytest
 
 from tests.support.workers import Cable
-from toolrig.errors import ToolrigError
+from toolrig.base.errors import ToolrigError
+from toolrig.remote.worker.enrolment import controller_url
 from toolrig.testing import require_program
-from toolrig.workers.enrolment import controller_url
 
 # Only the test's own proxy knows this name, and it leads to the controller on loopback.
 NAME = "box.example.test"

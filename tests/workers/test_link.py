@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from toolrig.workers.link import FRAGMENT_BYTES, Link, LinkBroken, Message
+from toolrig.remote.link.link import FRAGMENT_BYTES, Link, LinkBroken, Message
 
 
 class Pipe:

@@ -4,8 +4,8 @@ import shutil
 import pytest
 
 from tests.support.waiting import wait_for
-from toolrig.errors import ToolrigError
-from toolrig.workers import enrolment
+from toolrig.base.errors import ToolrigError
+from toolrig.remote.worker import enrolment
 
 
 def names(session):

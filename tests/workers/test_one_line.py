@@ -17,7 +17,7 @@ from packaging.requirements import Requirement
 
 from tests.support.workers import Worker
 from toolrig import __version__
-from toolrig.workers.bundle import build_bundle, wheel_of
+from toolrig.remote.controller.bundle import build_bundle, wheel_of
 
 EVERY_REMOTE_TOOL_LOADS_WITHOUT_MCP = """
 from importlib.util import find_spec
@@ -85,9 +85,7 @@ def test_the_one_line_command_joins_from_a_bare_environment(patient, controller,
         assert "Installing" not in join(controller, stack, "second").output
 
     # That toolrig came from a wheel. As a controller it would serve the very wheel that it was installed from.
-    script = (
-        "import sys, toolrig.workers.bundle as b; sys.stdout.buffer.write(b.build_bundle(['core'], with_pip=False))"
-    )
+    script = "import sys, toolrig.remote.controller.bundle as b; sys.stdout.buffer.write(b.build_bundle(['core'], with_pip=False))"
     again = subprocess.run([version["executable"], "-Ic", script], check=True, capture_output=True).stdout
     assert files_in(again) == files_in(build_bundle(["core"], with_pip=False))
 

@@ -8,10 +8,10 @@ import pytest
 
 from tests.support.waiting import wait_for
 from tests.workers.trees import begin, copy, ending, plant, snapshot
-from toolrig.transfer.ends import End
-from toolrig.transfer.station import Station
-from toolrig.workers.link import Message
-from toolrig.workers.peer import PeerLost
+from toolrig.remote.link.link import Message
+from toolrig.remote.link.peer import PeerLost
+from toolrig.remote.transfer.ends import End
+from toolrig.remote.transfer.service import TransferService
 
 SIZE = 6_000_000
 CHUNK = 50_000
@@ -176,7 +176,7 @@ def test_an_abandoned_partial_copy_is_removed_after_a_week(make_http, stall):
     transfer.fails()
     for days, left in ((6, 1), (8, 0)):
         late[0] = days * 86_400
-        server.portal.call(server.runtime.services.get(Station).sweep)
+        server.portal.call(server.runtime.services.get(TransferService).sweep)
         assert len(os.listdir(transfer.top)) == left
 
 

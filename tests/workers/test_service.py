@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
+from toolrig.remote.worker.units import LaunchdUnit, SystemdUnit
 from toolrig.testing import require_program
-from toolrig.workers.units import LaunchdUnit, SystemdUnit
 
 
 @pytest.fixture

@@ -9,11 +9,11 @@ import pytest
 from tests.support.workers import Worker
 from tests.workers.trees import begin, copy, digest, ending, plant, snapshot
 from toolrig import ToolError
+from toolrig.remote.transfer import disk, manifest
+from toolrig.remote.transfer.ends import End
+from toolrig.remote.transfer.pump import CHUNK_BYTES, Pace
 from toolrig.testing import require_program
 from toolrig.testing.servers import TOOLRIG
-from toolrig.transfer import disk, manifest
-from toolrig.transfer.ends import End
-from toolrig.transfer.pump import CHUNK_BYTES, Pace
 
 OLD = 946_684_800_123_456_789
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from toolrig.errors import ToolrigError
+from toolrig.base.errors import ToolrigError
 from toolrig_codegen.extra import require_extra
 from toolrig_codegen.project import Project
 

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
-from toolrig.errors import ToolrigError
-from toolrig.translations import ENGLISH
+from toolrig.base.errors import ToolrigError
+from toolrig.catalog.translations import ENGLISH
 from toolrig_codegen.extra import require_extra
 from toolrig_codegen.project import Project
 

@@ -1,6 +1,6 @@
 """The settings reference, from the runtime's settings model and the groups' specs."""
 
-from toolrig.model import Model
+from toolrig.base.model import Model
 from toolrig.settings import Settings
 from toolrig_codegen import shapes
 from toolrig_codegen.emitters.reference import Row, rows

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from toolrig.model import JsonObject
+from toolrig.base.model import JsonObject
 from toolrig_codegen import shapes
 from toolrig_codegen.model import Pack, Tool
 from toolrig_codegen.project import Project

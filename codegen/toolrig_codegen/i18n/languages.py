@@ -6,7 +6,7 @@ from pathlib import Path
 
 from babel import Locale, UnknownLocaleError
 
-from toolrig.errors import ToolrigError
+from toolrig.base.errors import ToolrigError
 from toolrig_codegen.i18n.catalogs import CatalogFile
 from toolrig_codegen.i18n.prose import PHRASES, Message, Texts
 from toolrig_codegen.model import Pack

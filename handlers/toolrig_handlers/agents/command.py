@@ -10,11 +10,11 @@ from toolrig import Caller, Runtime, ToolrigError
 from toolrig.cli import options
 from toolrig.cli.running import cancel_on_signals, run_with_runtime
 from toolrig.cli.terminal import terminal_asker
-from toolrig.pipeline.bounds import without_surrogates
-from toolrig.tasks.submissions import Submissions
+from toolrig.core.pipeline.bounds import without_surrogates
 from toolrig_generated.stubs.notes import submit_result
 from toolrig_handlers.agents.loop import Agent, Goal
-from toolrig_handlers.agents.toolbox import Toolbox
+from toolrig_handlers.agents.toolbox import AgentTools
+from toolrig_handlers.shared.submissions import Submissions
 
 
 @click.command("exec")
@@ -37,7 +37,7 @@ def command(prompt: str, as_json: bool, max_steps: int | None, **flags: Any) -> 
             raise ToolrigError("The readonly mode refuses submit_result, which --json needs. Use --mode plan.")
         submissions = runtime.services.get(Submissions)
         goal = Goal(f"Finish by calling {submit_result.name}.", lambda: submissions.get(None) is not None)
-        toolbox = Toolbox(
+        toolbox = AgentTools(
             runtime,
             Caller(client="cli", asker=terminal_asker()),
             "explore" if runtime.mode in ("plan", "readonly") else "plan",

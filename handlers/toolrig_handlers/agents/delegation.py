@@ -2,10 +2,10 @@ import asyncio
 from dataclasses import replace
 
 from toolrig import Call, Reply, Runtime, Service, ToolError
-from toolrig.asking import Answer, Question, nobody_to_ask
+from toolrig.core.asking import Answer, Question, nobody_to_ask
 from toolrig_generated.models.agents import DelegateTaskInput, DelegateTaskOutput, Settings
 from toolrig_handlers.agents.loop import Agent
-from toolrig_handlers.agents.toolbox import Toolbox
+from toolrig_handlers.agents.toolbox import AgentTools
 
 
 class Pool(Service):
@@ -19,7 +19,7 @@ async def delegate_task(call: Call, args: DelegateTaskInput) -> Reply[DelegateTa
         raise ToolError("invalid_argument", "`prompt` is blank. Describe the task.")
     # An asker that refuses, because with none the question would go to a connected viewer.
     child = replace(call.caller, actor="agent", asker=_never_ask, on_progress=None, mcp_request=None)
-    toolbox = Toolbox(call.runtime, child, args.mode, parent=call)
+    toolbox = AgentTools(call.runtime, child, args.mode, parent=call)
     agent = Agent(call.runtime, toolbox, args.max_steps, call.progress)
     async with call.service(Pool).places:
         report = await agent.run(args.prompt)

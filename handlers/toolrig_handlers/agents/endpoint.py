@@ -11,7 +11,7 @@ from dataclasses import replace
 import httpx2
 
 from toolrig import ToolError, __version__
-from toolrig.loggable import one_line
+from toolrig.text.loggable import one_line
 from toolrig_generated.models.agents import Settings
 from toolrig_handlers.agents.anthropic import AnthropicConversation
 from toolrig_handlers.agents.conversation import Conversation, Offer, Turn

@@ -3,8 +3,8 @@
 from weakref import WeakSet
 
 from toolrig import Caller, FilesChanged, JsonObject, Result, Runtime, Service
-from toolrig.loggable import clip, one_line, summarize
-from toolrig.specs import ToolSpec
+from toolrig.catalog.specs import ToolSpec
+from toolrig.text.loggable import clip, one_line, summarize
 from toolrig_generated.models.agents import AgentChange
 
 _SUMMARY_WIDTH = 200
@@ -13,11 +13,11 @@ _MOST_IN_A_WARNING = 20
 _CUT_SHORT = frozenset({"timeout", "outcome_unknown", "cancelled", "internal", "too_large"})
 
 
-class Ledger:
+class WorkRecord:
     def __init__(self, runtime: Runtime, caller: Caller) -> None:
         self.changes: list[AgentChange] = []
         self._caller = caller
-        runtime.services.get(_Ledgers).open.add(self)
+        runtime.services.get(_WorkRecords).open.add(self)
 
     def begin(self, spec: ToolSpec, arguments: JsonObject) -> AgentChange | None:
         """Entered before the call, which may be cancelled at any point."""
@@ -51,10 +51,10 @@ class Ledger:
         return "\n".join(["\n[recovery] Nothing was rolled back. Check these before you try again:", *listed])
 
 
-class _Ledgers(Service):
+class _WorkRecords(Service):
     def __init__(self, runtime: Runtime) -> None:
         super().__init__(runtime)
-        self.open: WeakSet[Ledger] = WeakSet()
+        self.open: WeakSet[WorkRecord] = WeakSet()
         runtime.events.listen(FilesChanged, self._tell)
 
     async def _tell(self, event: FilesChanged) -> None:

@@ -3,9 +3,9 @@
 from typing import Literal, TypeAlias
 
 from toolrig import JsonObject
-from toolrig.catalog import without_parameters
-from toolrig.packs import Tool
-from toolrig.specs import Policy
+from toolrig.catalog.catalog import without_parameters
+from toolrig.catalog.packs import Tool
+from toolrig.catalog.specs import Policy
 
 AgentMode: TypeAlias = Literal["explore", "plan"]
 

@@ -5,11 +5,11 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from toolrig import Runtime, ToolError
-from toolrig.loggable import one_line
+from toolrig.text.loggable import one_line
 from toolrig_generated.models.agents import DelegateTaskOutput, Settings
 from toolrig_handlers.agents.conversation import Turn
 from toolrig_handlers.agents.endpoint import Endpoint
-from toolrig_handlers.agents.toolbox import Toolbox
+from toolrig_handlers.agents.toolbox import AgentTools
 
 _USUAL_STEPS = {"explore": 5, "plan": 15}
 _POWERS = {
@@ -38,7 +38,7 @@ class Agent:
     def __init__(
         self,
         runtime: Runtime,
-        toolbox: Toolbox,
+        toolbox: AgentTools,
         max_steps: int | None,
         progress: Callable[[str], Awaitable[None]],
         goal: Goal | None = None,

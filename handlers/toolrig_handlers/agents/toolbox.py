@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from toolrig import Call, Caller, JsonObject, Result, Runtime, ToolError
-from toolrig.errors import did_you_mean
-from toolrig.packs import Tool
-from toolrig.pipeline import record_unknown_tool
+from toolrig.base.errors import did_you_mean
+from toolrig.catalog.packs import Tool
+from toolrig.core.pipeline import record_unknown_tool
 from toolrig_handlers.agents import limits
 from toolrig_handlers.agents.conversation import Offer, Request, Response
-from toolrig_handlers.agents.ledger import Ledger
+from toolrig_handlers.agents.ledger import WorkRecord
 
 
-class Toolbox:
+class AgentTools:
     def __init__(
         self,
         runtime: Runtime,
@@ -32,7 +32,7 @@ class Toolbox:
         # The pipeline checks these scopes for itself, in the calls that a tool makes to others too.
         scopes = self._scopes.union(extra.spec.policy.scopes if extra else ())
         self._caller = replace(caller, scopes=scopes, foreground_only=True)
-        self.ledger = Ledger(runtime, self._caller)
+        self.ledger = WorkRecord(runtime, self._caller)
         schemas = {name: limits.offered_schema(one, mode, self._scopes) for name, one in runtime.catalog.listed.items()}
         if extra:
             schemas[extra.spec.name] = limits.schema_of(extra)

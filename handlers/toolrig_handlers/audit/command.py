@@ -9,7 +9,7 @@ import click
 from toolrig import JsonObject, Runtime
 from toolrig.cli import options
 from toolrig.cli.running import run_with_runtime
-from toolrig.loggable import one_line
+from toolrig.text.loggable import one_line
 
 _POLL_S = 0.2
 _PAGE = 1_000

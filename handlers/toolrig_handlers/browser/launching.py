@@ -19,7 +19,7 @@ from playwright.async_api import (
 )
 
 from toolrig import Runtime, ToolError
-from toolrig.processes import Processes, Tree
+from toolrig.engines.processes import Processes, Tree
 from toolrig_generated.models.browser import BrowserSessionInput, Settings
 from toolrig_handlers.browser import jail
 from toolrig_handlers.browser.locating import chromium_flags, find_executable

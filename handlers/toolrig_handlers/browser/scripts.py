@@ -5,11 +5,11 @@ import shlex
 import sys
 
 from toolrig import Call, Reply, ToolError
-from toolrig.processes import Processes, Sandbox, run_command
-from toolrig.processes.scripts import READ_FROM_STDIN, save_script
+from toolrig.engines.processes import Processes, Sandbox, run_command
 from toolrig_generated.models.browser import BrowserRunScriptInput, Settings
 from toolrig_generated.models.exec import Cmd
 from toolrig_handlers.browser.locating import chromium_flags, find_chromium
+from toolrig_handlers.shared.scripts import READ_FROM_STDIN, save_script
 
 
 async def run_script(call: Call, args: BrowserRunScriptInput) -> Reply[Cmd]:

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from toolrig import Location, Runtime, Service, ToolError
-from toolrig.processes import Processes
+from toolrig.engines.processes import Processes
 from toolrig_generated.models.browser import BrowserSessionInput, Settings
 from toolrig_handlers.browser import jail
 from toolrig_handlers.browser.launching import launch

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from itertools import accumulate
 
 from toolrig import Call, Reply, ToolError
-from toolrig.files.images import fit_image
+from toolrig.engines.files.images import fit_image
 from toolrig_generated.models.desktop import (
     GuiActionInput,
     GuiActionOutput,

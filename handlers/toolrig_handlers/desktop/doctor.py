@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from toolrig import Check, Runtime, ToolError
-from toolrig.processes import run_blocking
+from toolrig.engines.processes import run_blocking
 from toolrig_generated.models.desktop import GuiListOutput, Settings
 from toolrig_handlers.desktop.display import NO_DISPLAY, VIRTUAL_DISPLAY, session_type
 from toolrig_handlers.desktop.link import DRIVER

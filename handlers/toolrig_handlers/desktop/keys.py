@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from types import MappingProxyType
 
 from toolrig import ToolError
-from toolrig.errors import did_you_mean
+from toolrig.base.errors import did_you_mean
 
 _MOST_KEYS = 16
 _SPELLINGS = {

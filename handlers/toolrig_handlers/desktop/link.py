@@ -5,7 +5,7 @@ import sys
 from contextlib import suppress
 
 from toolrig import Runtime, Service, ToolError
-from toolrig.processes import Child, Processes
+from toolrig.engines.processes import Child, Processes
 from toolrig_generated.models.desktop import Settings
 from toolrig_handlers.desktop.display import NO_DISPLAY, VIRTUAL_DISPLAY, session_type
 from toolrig_handlers.desktop.messages import Act, AnAnswer, ListWindows, ReadWindow, Request, Response

@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Iterator
 
 from toolrig import Check, Runtime
-from toolrig.processes import Sandbox, python_for, shell_program
+from toolrig.engines.processes import Sandbox, python_for, shell_program
 
 
 def checks(runtime: Runtime) -> Iterator[Check]:

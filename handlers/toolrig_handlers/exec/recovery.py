@@ -1,7 +1,7 @@
 import asyncio
 
 from toolrig import Runtime
-from toolrig.processes.supervisor import reap_abandoned
+from toolrig.engines.processes.supervisor import reap_abandoned
 from toolrig_handlers.exec.scripts import prune_scripts
 
 

@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from toolrig import Location, Runtime
-from toolrig.processes.scripts import SCRIPTS_FOLDER
-from toolrig.workspace import SCRATCH_FOLDER
+from toolrig.jail.workspace import SCRATCH_FOLDER
+from toolrig_handlers.shared.scripts import SCRIPTS_FOLDER
 
 
 def python_variables(cwd: Location, own_python: Path | None) -> dict[str, str]:

@@ -1,13 +1,13 @@
 import os
 
 from toolrig import Call, Location, Reply, ToolError
-from toolrig.jobs import Command
-from toolrig.jobs.persisting import run_persisting
-from toolrig.processes import Processes, Sandbox, python_for, run_command, shell_argv
-from toolrig.processes.programs import virtual_environment_python
-from toolrig.processes.scripts import READ_FROM_STDIN, save_script
+from toolrig.engines.jobs import Command
+from toolrig.engines.processes import Processes, Sandbox, python_for, run_command, shell_argv
+from toolrig.engines.processes.programs import virtual_environment_python
 from toolrig_generated.models.exec import Cmd, CodeRunInput, RunPythonInput, RunShellInput
+from toolrig_handlers.exec.persisting import run_persisting
 from toolrig_handlers.exec.scripts import python_variables
+from toolrig_handlers.shared.scripts import READ_FROM_STDIN, save_script
 
 # Each reads its program from standard input, so the code is neither quoted nor written to a file.
 _INTERPRETERS = {"python": ("python3", "-u", "-"), "node": ("node", "-")}

@@ -4,8 +4,8 @@ import asyncio
 from dataclasses import dataclass, field
 
 from toolrig import Call, Runtime, Service, ToolError
-from toolrig.jobs import Command, Jobs
-from toolrig.processes import shell_argv
+from toolrig.engines.jobs import Command, Jobs
+from toolrig.engines.processes import shell_argv
 from toolrig_generated.models.facades import Settings
 
 

@@ -1,7 +1,7 @@
 import math
 
 from toolrig import Call, ToolError
-from toolrig.processes.commands import describe_exit_code
+from toolrig.engines.processes.commands import describe_exit_code
 from toolrig_generated.models.exec import RunShellInput
 from toolrig_generated.models.facades import BashInput, BashKillInput, BashOutputInput
 from toolrig_generated.models.jobs import Job, JobStopInput, JobTailInput

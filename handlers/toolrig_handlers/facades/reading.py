@@ -1,5 +1,5 @@
 from toolrig import Call, Reply, ToolError
-from toolrig.files.limits import MEGABYTE, refuse_beyond
+from toolrig.engines.files.limits import MEGABYTE, refuse_beyond
 from toolrig_generated.models.facades import GlobInput, GrepInput, ReadFileInput, ReadImageInput
 from toolrig_generated.models.files import FileContent, FileReadInput, ImageViewInput
 from toolrig_generated.models.search import FileGlobInput, FileGrepInput

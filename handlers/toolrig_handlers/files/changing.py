@@ -3,11 +3,10 @@ import time
 from collections import Counter
 
 from toolrig import Call, Reply, ToolError
-from toolrig.files import Document, changes, diffs, editing, patches
-from toolrig.files.limits import MOST_WRITTEN_BYTES, SMALL_BYTES, refuse_beyond
-from toolrig.files.patches import plan
-from toolrig.files.threads import in_thread
-from toolrig.files.transaction import Transaction, Written
+from toolrig.base.threads import in_thread
+from toolrig.engines.files import Document, changes, diffs
+from toolrig.engines.files.limits import MOST_WRITTEN_BYTES, SMALL_BYTES, refuse_beyond
+from toolrig.engines.files.transaction import Transaction, Written
 from toolrig_generated.models.files import (
     FileDeleteInput,
     FileDeleteOutput,
@@ -21,6 +20,8 @@ from toolrig_generated.models.files import (
     FileWriteOutput,
     PatchedFile,
 )
+from toolrig_handlers.files import editing, patches
+from toolrig_handlers.files.patches import plan
 
 _MOST_LISTED_FILES = 200
 

@@ -4,12 +4,13 @@ from contextlib import suppress
 from pydantic_core import to_json
 
 from toolrig import Call, Location, Reply, ToolError
-from toolrig.files import FittedImage, disk, fit_image, reading
-from toolrig.files.limits import MOST_EDITED_BYTES, refuse_beyond
-from toolrig.files.threads import in_thread
-from toolrig.results import WORST_GROWTH
-from toolrig.secrets import MARKER
+from toolrig.base.results import WORST_GROWTH
+from toolrig.base.threads import in_thread
+from toolrig.engines.files import FittedImage, disk, fit_image
+from toolrig.engines.files.limits import MOST_EDITED_BYTES, refuse_beyond
+from toolrig.text.secrets import MARKER
 from toolrig_generated.models.files import FileContent, FileContents, FileReadInput, ImageViewInput, ImageViewOutput
+from toolrig_handlers.files import pages
 
 _MOST_PATHS = 100
 # Room in a result for all but the content.
@@ -75,7 +76,7 @@ async def _read_several(call: Call, args: FileReadInput, paths: list[str], room:
 async def _read_one(call: Call, args: FileReadInput, path: str, room: int) -> FileContent:
     location = call.workspace.resolve(path)
     relative = location.relative
-    wanted = reading.Wanted(
+    wanted = pages.ReadRequest(
         start_line=args.start_line or 1,
         end_line=args.end_line,
         line_numbers=args.line_numbers,
@@ -84,15 +85,15 @@ async def _read_one(call: Call, args: FileReadInput, path: str, room: int) -> Fi
         as_json=args.max_bytes is None,
     )
     try:
-        found = await reading.read(location, wanted)
+        found = await pages.read(location, wanted)
     except ToolError as error:
         raise (call.workspace.not_found(location) if error.code == "not_found" else error) from None
     return (
-        _binary(relative, found, args.binary_preview) if isinstance(found, reading.Binary) else _text(relative, found)
+        _binary(relative, found, args.binary_preview) if isinstance(found, pages.BinaryFile) else _text(relative, found)
     )
 
 
-def _text(path: str, page: reading.Page) -> FileContent:
+def _text(path: str, page: pages.TextPage) -> FileContent:
     notes = []
     if page.cut_line:
         notes.append(f"Line {page.cut_line} is cut short; raise max_bytes to see all of it.")
@@ -118,7 +119,7 @@ def _text(path: str, page: reading.Page) -> FileContent:
     )
 
 
-def _binary(path: str, found: reading.Binary, form: str | None) -> FileContent:
+def _binary(path: str, found: pages.BinaryFile, form: str | None) -> FileContent:
     entry = FileContent(path=path, bytes=found.size, binary=True, content=None, next_line=None, sha256=found.sha256)
     entry.message = "A binary file." if form else "A binary file. Pass binary_preview to see its first bytes."
     if form:

@@ -1,10 +1,10 @@
 from pydantic_core import to_json
 
 from toolrig import Call, Reply
-from toolrig.files import diffs
-from toolrig.files.journal import ChangeRecord, Journal
-from toolrig.files.undo import undo
+from toolrig.engines.files import diffs
+from toolrig.engines.files.journal import ChangeRecord, Journal
 from toolrig_generated.models.files import FileChange, FileUndoInput, FileUndoOutput
+from toolrig_handlers.files.undo import undo
 
 _MOST_PATHS = 50
 _ENVELOPE_BYTES = 300

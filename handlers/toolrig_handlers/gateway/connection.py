@@ -10,8 +10,8 @@ from mcp import Client, MCPError
 from pydantic import ValidationError
 
 from toolrig import Runtime, ToolError, __version__
-from toolrig.processes import Child, Processes
-from toolrig.secrets import redact
+from toolrig.engines.processes import Child, Processes
+from toolrig.text.secrets import redact
 from toolrig_generated.models.gateway import Settings
 from toolrig_handlers.gateway.masking import Mask
 from toolrig_handlers.gateway.registry import Server

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from mcp import Client
 
 from toolrig import Runtime, Service
-from toolrig.processes import Processes
+from toolrig.engines.processes import Processes
 from toolrig_generated.models.gateway import Settings
 from toolrig_handlers.gateway.connection import Answer, Connection, StaleError
 from toolrig_handlers.gateway.registry import Registry, Server

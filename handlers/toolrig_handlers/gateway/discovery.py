@@ -3,7 +3,7 @@
 import asyncio
 
 from toolrig import Call, JsonObject, Reply, ToolError
-from toolrig.errors import did_you_mean
+from toolrig.base.errors import did_you_mean
 from toolrig_generated.models.gateway import (
     DownstreamTool,
     McpListInput,

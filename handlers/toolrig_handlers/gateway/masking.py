@@ -6,7 +6,7 @@ import re
 from typing import Any
 from urllib.parse import unquote
 
-from toolrig.secrets import MARKER
+from toolrig.text.secrets import MARKER
 from toolrig_handlers.gateway.registry import Launch
 
 # Shorter values, such as `1` or `debug`, turn up in any text by chance.

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from toolrig import JsonObject, Model, Service, Tables, ToolError
-from toolrig.errors import did_you_mean
-from toolrig.secrets import redact
+from toolrig.base.errors import did_you_mean
+from toolrig.text.secrets import redact
 from toolrig_generated.models.gateway import DownstreamServer
 
 OWNERS_COMMAND = "toolrig call mcp_manage --profile full"

@@ -13,8 +13,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from toolrig.errors import ToolError
-from toolrig.workspace import Location
+from toolrig.base.errors import ToolError
+from toolrig.jail.workspace import Location
 from toolrig_handlers.git.disarming import PLAIN_DIFF
 from toolrig_handlers.git.queries import Change, Status, last_tree, read_status
 from toolrig_handlers.git.repository import Repository, fields

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from toolrig.files.encodings import UTF_8
-from toolrig.secrets import MARKER, redact
-from toolrig.workspace import Location
+from toolrig.engines.files.encodings import UTF_8
+from toolrig.jail.workspace import Location
+from toolrig.text.secrets import MARKER, redact
 from toolrig_handlers.git.disarming import PLAIN_DIFF
 from toolrig_handlers.git.queries import LineCount, count_lines
 from toolrig_handlers.git.repository import Repository

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from toolrig.files.encodings import UTF_8
-from toolrig.secrets import redact
-from toolrig.workspace import Location
+from toolrig.engines.files.encodings import UTF_8
+from toolrig.jail.workspace import Location
+from toolrig.text.secrets import redact
 from toolrig_generated.models.git import GitCommit
 from toolrig_handlers.git.disarming import PLAIN_DIFF, SUBMODULES_BY_COMMIT
 from toolrig_handlers.git.repository import Repository, fields

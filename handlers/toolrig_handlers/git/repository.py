@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from toolrig import Call
-from toolrig.errors import ToolError
-from toolrig.hooks import Check
-from toolrig.processes import Processes
-from toolrig.runtime import Runtime
-from toolrig.secrets import redact
-from toolrig.services import Service
-from toolrig.workspace import Location, printable
+from toolrig.base.errors import ToolError
+from toolrig.catalog.hooks import Check
+from toolrig.core.runtime import Runtime
+from toolrig.core.services import Service
+from toolrig.engines.processes import Processes
+from toolrig.jail.workspace import Location, printable
+from toolrig.text.secrets import redact
 from toolrig_handlers.git import disarming
 
 _TIMEOUT_S = 60

@@ -4,8 +4,8 @@ from typing import TypeVar
 from pydantic_core import to_json
 
 from toolrig import Call, Reply
-from toolrig.errors import ToolError
-from toolrig.workspace import printable
+from toolrig.base.errors import ToolError
+from toolrig.jail.workspace import printable
 from toolrig_generated.models.git import (
     GitChange,
     GitCommitInput,

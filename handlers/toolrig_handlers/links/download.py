@@ -4,7 +4,7 @@ from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.types import Message, Receive, Scope, Send
 
 from toolrig_handlers.links.names import content_disposition
-from toolrig_handlers.links.shelf import SharedFile, Shelf
+from toolrig_handlers.links.store import LinkStore, SharedFile
 
 _PRIVATE = {
     "Cache-Control": "no-store",
@@ -30,12 +30,12 @@ class _Copy(FileResponse):
 
 
 class Download:
-    def __init__(self, shelf: Shelf) -> None:
-        self._shelf = shelf
+    def __init__(self, store: LinkStore) -> None:
+        self._store = store
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         token = scope["path_params"]["token"]
-        link = self._shelf.find(token)
+        link = self._store.find(token)
         if not (link and self._status(link) == "active" and await self._stream(link, scope, receive, send)):
             await self._refusal(token)(scope, receive, send)
 
@@ -47,14 +47,14 @@ class Download:
             nonlocal begun
             if message["type"] == "http.response.start":
                 # Counted only now, so that HEAD and a bad Range cost nothing.
-                if scope["method"] == "GET" and message["status"] < 300 and not self._shelf.claim_download(link):
+                if scope["method"] == "GET" and message["status"] < 300 and not self._store.claim_download(link):
                     raise _Ended
                 begun = True
-            elif not self._shelf.find(link.token):
+            elif not self._store.find(link.token):
                 raise _Ended
             await send(message)
 
-        copy = self._shelf.copy_of(link)
+        copy = self._store.copy_of(link)
         try:
             response = _Copy(copy, headers=_headers(link), media_type=link.media_type, stat_result=copy.stat())
             await response(scope, receive, send_while_allowed)
@@ -68,12 +68,12 @@ class Download:
         return True
 
     def _refusal(self, token: str) -> Response:
-        if link := self._shelf.find(token):
+        if link := self._store.find(token):
             return PlainTextResponse(_ENDINGS[self._status(link)], 410, _PRIVATE)
         return PlainTextResponse("There is no such link.", 404, _PRIVATE)
 
     def _status(self, link: SharedFile) -> str:
-        return link.status(self._shelf.runtime.clock())
+        return link.status(self._store.runtime.clock())
 
 
 def _headers(link: SharedFile) -> dict[str, str]:

@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING
 
 from toolrig import Runtime
 from toolrig.http.listener import Listener
-from toolrig_handlers.links.shelf import DOWNLOAD_PATH, FOLDER, Shelf
+from toolrig_handlers.links.store import DOWNLOAD_PATH, FOLDER, LinkStore
 
 if TYPE_CHECKING:
     from toolrig.http.endpoints import Endpoint
@@ -12,9 +12,9 @@ async def resume_links(runtime: Runtime) -> None:
     """Remove what expired while no server ran, and serve the rest again."""
     if not (runtime.state_dir / FOLDER).exists():
         return
-    shelf, listener = runtime.services.get(Shelf), runtime.services.get(Listener)
-    shelf.keep_tidy()
-    if listener.resident and shelf.links():
+    store, listener = runtime.services.get(LinkStore), runtime.services.get(Listener)
+    store.keep_tidy()
+    if listener.resident and store.links():
         listener.ensure()
 
 
@@ -25,5 +25,5 @@ def download_routes(runtime: Runtime) -> list["Endpoint"]:
     from toolrig.http.endpoints import Endpoint
     from toolrig_handlers.links.download import Download
 
-    route = Route(DOWNLOAD_PATH + "{token}", Download(runtime.services.get(Shelf)), methods=["GET", "HEAD"])
+    route = Route(DOWNLOAD_PATH + "{token}", Download(runtime.services.get(LinkStore)), methods=["GET", "HEAD"])
     return [Endpoint(route, "own", on_demand=True)]

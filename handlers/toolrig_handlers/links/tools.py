@@ -2,9 +2,9 @@ import math
 from urllib.parse import urlsplit
 
 from toolrig import Call, Reply, ToolError
+from toolrig.core.pipeline.bounds import without_surrogates
 from toolrig.http.listener import Listener
 from toolrig.http.site import LOOPBACK_NAMES
-from toolrig.pipeline.bounds import without_surrogates
 from toolrig_generated.models.links import (
     Link,
     LinkCreateInput,
@@ -15,7 +15,7 @@ from toolrig_generated.models.links import (
     Settings,
 )
 from toolrig_handlers.links.names import download_name, media_type
-from toolrig_handlers.links.shelf import DOWNLOAD_PATH, SharedFile, Shelf
+from toolrig_handlers.links.store import DOWNLOAD_PATH, LinkStore, SharedFile
 
 _ENVELOPE_BYTES = 500
 _NO_SERVER = "No server is listening on this state folder. Start `toolrig serve --http`, then call again."
@@ -28,7 +28,7 @@ async def link_create(call: Call, args: LinkCreateInput) -> Reply[Link]:
         raise ToolError("unavailable", _NO_SERVER)
     settings = call.configured(Settings)
     filename = download_name(args.filename or source.absolute.name)
-    link, changed = await call.service(Shelf).share(
+    link, changed = await call.service(LinkStore).share(
         source,
         filename=filename,
         media_type=media_type(filename, download_name(source.absolute.name)),
@@ -44,7 +44,7 @@ async def link_create(call: Call, args: LinkCreateInput) -> Reply[Link]:
 
 
 async def link_list(call: Call, args: LinkListInput) -> Reply[LinkListOutput]:
-    links = call.service(Shelf).links(include_ended=args.include_expired)[args.offset :]
+    links = call.service(LinkStore).links(include_ended=args.include_expired)[args.offset :]
     base_url = _base_url(call) if links else None
     output = LinkListOutput(links=[])
     room = call.result_limit - _ENVELOPE_BYTES
@@ -60,7 +60,7 @@ async def link_list(call: Call, args: LinkListInput) -> Reply[LinkListOutput]:
 
 async def link_revoke(call: Call, args: LinkRevokeInput) -> Reply[LinkRevokeOutput]:
     token = without_surrogates(args.token).rpartition(DOWNLOAD_PATH)[2].strip()
-    revoked = await call.service(Shelf).revoke(token)
+    revoked = await call.service(LinkStore).revoke(token)
     message = "" if revoked else "No link has this token. It may have been revoked already."
     return Reply(LinkRevokeOutput(revoked=revoked, token=token), message)
 

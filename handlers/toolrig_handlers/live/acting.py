@@ -1,8 +1,8 @@
 """What a person does on the page. Any MCP client can reach these tools, so they grant nothing."""
 
 from toolrig import Call, Reply, ToolError
-from toolrig.tasks.continuations import Claim, Continuations
 from toolrig_generated.models.live import LiveActInput, LiveActOutput, LiveContinueInput, LiveContinueOutput
+from toolrig_handlers.live.continuations import Claim, Continuations
 from toolrig_handlers.live.inner import offered
 from toolrig_handlers.live.viewers import not_a_viewer, viewer_of
 

@@ -8,11 +8,11 @@ from typing import Any
 import click
 
 from toolrig import Runtime
-from toolrig.auth.owner import Owner
 from toolrig.cli import options
 from toolrig.cli.running import run_with_runtime
+from toolrig.engines.sessions.sessions import Sessions
+from toolrig.http.auth.owner import Owner
 from toolrig.http.listener import Listener
-from toolrig.tasks.sessions import Sessions
 from toolrig_handlers.live.address import page_url
 from toolrig_handlers.live.credentials import Credentials
 

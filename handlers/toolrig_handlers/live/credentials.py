@@ -5,10 +5,10 @@ import secrets
 from typing import Literal, TypeAlias
 
 from toolrig import Service, Tables
-from toolrig.auth.owner import Owner
-from toolrig.auth.tokens import TOKEN_PREFIX
+from toolrig.core.instances import Instance
+from toolrig.http.auth.owner import Owner
+from toolrig.http.auth.tokens import TOKEN_PREFIX
 from toolrig.http.listener import Listener
-from toolrig.instances import Instance
 
 Kind: TypeAlias = Literal["ticket", "login"]
 

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from toolrig import Call, JsonObject, Result, ToolError, pipeline
-from toolrig.packs import Tool
+from toolrig import Call, JsonObject, Result, ToolError
+from toolrig.catalog.packs import Tool
+from toolrig.core import pipeline
 
 
 def offered(call: Call, name: str) -> Tool:

@@ -1,15 +1,15 @@
 import hashlib
 
 from toolrig import Call, Reply, ToolError
-from toolrig.errors import did_you_mean
+from toolrig.base.errors import did_you_mean
+from toolrig.engines.sessions.sessions import Sessions
 from toolrig.http.listener import Listener
-from toolrig.loggable import one_line
-from toolrig.tasks.plans import Plans
-from toolrig.tasks.sessions import Sessions
+from toolrig.text.loggable import one_line
 from toolrig_generated.models.live import WorkspaceOpenInput, WorkspaceOpenOutput
 from toolrig_handlers.live.address import LOCAL, UI_PATH, page_url
 from toolrig_handlers.live.credentials import Credentials
 from toolrig_handlers.live.state import workers
+from toolrig_handlers.shared.plans import Plans
 
 _META_KEY = "toolrig/live"
 _LONGEST_TEXT = 500

@@ -16,14 +16,14 @@ _EXPORT = re.compile(r"^export (?=(?:const|class|function|async function) (\w+))
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class BuiltPage:
     html: str
     # A Content-Security-Policy that lets this script and this style run, and no other.
     policy: str
 
 
 @cache
-def page() -> Page:
+def page() -> BuiltPage:
     sheets = sorted(entry.name for entry in (files(__package__) / "front" / "styles").iterdir())
     style = "\n".join(_read(f"styles/{name}") for name in sheets if name.endswith(".css"))
     modules: dict[str, str] = {}
@@ -36,7 +36,7 @@ def page() -> Page:
         "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
         "require-trusted-types-for 'script'"
     )
-    return Page(html, policy)
+    return BuiltPage(html, policy)
 
 
 def _link(path: str, linked: dict[str, str]) -> None:

@@ -7,8 +7,8 @@ from dataclasses import replace
 from pydantic_core import to_json
 
 from toolrig import Call, JsonObject
-from toolrig.audit import AuditLog, Page
-from toolrig.tasks.activity import Activity, ActivityEvent
+from toolrig.engines.sessions.activity import Activity, ActivityEvent
+from toolrig.state.audit import AuditLog, AuditPage
 from toolrig_generated.models.audit import AuditEntry
 from toolrig_generated.models.live import LivePeekInput, LivePeekOutput, LivePollInput, LivePollOutput
 from toolrig_generated.models.sessions import SessionEvent
@@ -79,7 +79,7 @@ def _events(call: Call, args: LivePollInput) -> list[ActivityEvent]:
     return []
 
 
-def _audit_page(log: AuditLog, cursor: str, wanted: str) -> Page:
+def _audit_page(log: AuditLog, cursor: str, wanted: str) -> AuditPage:
     words = wanted.casefold().split()
     page = log.after(cursor, _PAGE) if cursor else log.tail(_ENTRIES_SEARCHED if words else _PAGE)
     matching = [entry for entry in page.entries if not words or _holds(entry, words)]

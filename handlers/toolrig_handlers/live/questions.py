@@ -11,9 +11,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict
 
 from toolrig import Call, JsonObject, Runtime, Service, Tables, ToolError
-from toolrig.asking import Answer, Question, no_way_to_ask, nobody_to_ask
-from toolrig.instances import Instance
-from toolrig.loggable import clip
+from toolrig.core.asking import Answer, Question, no_way_to_ask, nobody_to_ask
+from toolrig.core.instances import Instance
+from toolrig.text.loggable import clip
 
 _TABLES = Tables(
     "live_questions",

@@ -17,11 +17,11 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from toolrig import Caller, JsonObject, Model, Result, Runtime, ToolError
-from toolrig.asking import Answer
-from toolrig.auth.owner import Owner
-from toolrig.auth.rate_limit import TooManyAttempts
+from toolrig.core.asking import Answer
+from toolrig.http.auth.owner import Owner
+from toolrig.http.auth.rate_limit import TooManyAttempts
 from toolrig.http.endpoints import Endpoint, peer_of
-from toolrig.loggable import new_entry
+from toolrig.text.loggable import new_entry
 from toolrig_handlers.live.address import UI_PATH
 from toolrig_handlers.live.credentials import Credentials
 from toolrig_handlers.live.page import page

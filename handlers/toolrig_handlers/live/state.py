@@ -3,18 +3,18 @@
 import platform
 
 from toolrig import Call
-from toolrig.loggable import one_line
-from toolrig.specs import REMOTE_SCOPE
-from toolrig.tasks.activity import Activity
-from toolrig.tasks.plans import Plans
-from toolrig.tasks.sessions import Session, Sessions
-from toolrig.tasks.todos import Todos
-from toolrig.workspace import printable
+from toolrig.catalog.specs import REMOTE_SCOPE
+from toolrig.engines.sessions.activity import Activity
+from toolrig.engines.sessions.sessions import Session, Sessions
+from toolrig.jail.workspace import printable
+from toolrig.text.loggable import one_line
 from toolrig_generated.models.live import LiveCall, LiveMachine, LiveState, LiveTask
 from toolrig_generated.models.notes import Todo
 from toolrig_generated.models.sessions import Plan
 from toolrig_handlers.live.address import LOCAL
 from toolrig_handlers.live.inner import read_quietly
+from toolrig_handlers.shared.plans import Plans
+from toolrig_handlers.shared.todos import Todos
 
 _LONGEST_LISTED_TEXT = 200
 

@@ -6,7 +6,7 @@ Any MCP client can reach these tools, and a host that hides `_meta` from its mod
 from dataclasses import replace
 
 from toolrig import Call, Caller, JsonObject, Runtime, Service, ToolError
-from toolrig.loggable import clip, new_entry
+from toolrig.text.loggable import clip, new_entry
 from toolrig_handlers.live.credentials import Credentials
 
 _RECORD_EVERY_S = 3600

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from toolrig import ToolError
-from toolrig.errors import did_you_mean
-from toolrig.files import Position
+from toolrig.base.errors import did_you_mean
+from toolrig.engines.files import Position
 from toolrig_handlers.lsp.connection import RefusedError
 from toolrig_handlers.lsp.server import LanguageServer
 from toolrig_handlers.lsp.sources import Source

@@ -7,7 +7,7 @@ import sysconfig
 import click
 
 from toolrig import JsonObject, ToolrigError
-from toolrig.errors import did_you_mean
+from toolrig.base.errors import did_you_mean
 from toolrig.settings.sources import config_folder
 from toolrig_handlers.lsp.presets import PRESETS, how_to_register
 from toolrig_handlers.lsp.registry import Registration, Registry

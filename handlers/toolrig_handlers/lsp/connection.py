@@ -10,8 +10,8 @@ from contextlib import suppress
 from typing import Any
 
 from toolrig import JsonObject, ToolError
-from toolrig.processes import Child
-from toolrig.secrets import redact
+from toolrig.engines.processes import Child
+from toolrig.text.secrets import redact
 
 logger = logging.getLogger(__name__)
 

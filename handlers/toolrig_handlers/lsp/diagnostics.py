@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from toolrig import Call, JsonObject, Location, ToolError, Workspace
-from toolrig.files import Position
-from toolrig.workspace import SCRATCH_FOLDER
+from toolrig.engines.files import Position
+from toolrig.jail.workspace import SCRATCH_FOLDER
 from toolrig_generated.models.common import Diagnostic, Diagnostics
 from toolrig_generated.models.lsp import Settings
 from toolrig_handlers.lsp.paging import fitting

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple, TypeVar
 
 from toolrig import Call, ToolError
-from toolrig.files import Position
+from toolrig.engines.files import Position
 from toolrig_handlers.lsp.addressing import Address, first_answer, locate
 from toolrig_handlers.lsp.pool import Pool
 from toolrig_handlers.lsp.presets import how_to_register

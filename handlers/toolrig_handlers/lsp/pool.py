@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
 from toolrig import Runtime, Service, ToolError
-from toolrig.processes import Processes, Sandbox
+from toolrig.engines.processes import Processes, Sandbox
 from toolrig_generated.models.lsp import Settings
 from toolrig_handlers.lsp.connection import ServerGoneError
 from toolrig_handlers.lsp.presets import how_to_register

@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import Field, ValidationError
 
 from toolrig import JsonObject, Model, Runtime, ToolError, ToolrigError
-from toolrig.errors import did_you_mean
+from toolrig.base.errors import did_you_mean
 from toolrig_handlers.lsp.listener import REGISTRY_FOLDER, registry_files
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.+-]{0,63}")

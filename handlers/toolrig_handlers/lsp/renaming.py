@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from toolrig import Location, ToolError, Workspace
-from toolrig.files import Position, RangeEdit
+from toolrig.engines.files import Position, RangeEdit
 from toolrig_generated.models.lsp import LspRenameInput
 from toolrig_handlers.lsp.addressing import Candidates, first_answer, lines_of, locate
 from toolrig_handlers.lsp.connection import RefusedError

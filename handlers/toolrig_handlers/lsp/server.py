@@ -12,8 +12,8 @@ from typing import Any
 from wcmatch import glob
 
 from toolrig import JsonObject, ToolError, Workspace, __version__
-from toolrig.files import Position
-from toolrig.processes import Child
+from toolrig.engines.files import Position
+from toolrig.engines.processes import Child
 from toolrig_handlers.lsp.connection import Connection, RefusedError
 from toolrig_handlers.lsp.overlooked import OverlookedFiles
 from toolrig_handlers.lsp.presets import language_of

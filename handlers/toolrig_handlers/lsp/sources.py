@@ -12,12 +12,12 @@ from typing import Self
 from urllib.parse import unquote, urlsplit
 
 from toolrig import JsonObject, Location, Runtime, ToolError
-from toolrig.files import Document, Position
-from toolrig.files.limits import MEGABYTE, refuse_beyond
-from toolrig.files.redaction import excerpt, hidden_spans
-from toolrig.secrets import MARKER, redact
+from toolrig.engines.files import Document, Position
+from toolrig.engines.files.limits import MEGABYTE, refuse_beyond
+from toolrig.engines.files.redaction import excerpt, hidden_spans
+from toolrig.jail.workspace import printable
 from toolrig.settings.sources import user_state_folder
-from toolrig.workspace import printable
+from toolrig.text.secrets import MARKER, redact
 from toolrig_generated.models.lsp import CodeLocation
 
 LARGEST_SOURCE_BYTES = 16 * MEGABYTE

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import Path
 
-from toolrig.workspace import SCRATCH_FOLDER
+from toolrig.jail.workspace import SCRATCH_FOLDER
 
 MOST_FILES = 200_000
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from toolrig import JsonObject, ToolError, Workspace
-from toolrig.files import Position
+from toolrig.engines.files import Position
 from toolrig_generated.models.lsp import CodeSymbol
 from toolrig_handlers.lsp.server import LanguageServer
 from toolrig_handlers.lsp.sources import Source, Sources, position_of

@@ -3,7 +3,7 @@ from collections.abc import Iterable
 from functools import partial
 
 from toolrig import Call, Reply, ToolError
-from toolrig.files import changes, diffs
+from toolrig.engines.files import changes, diffs
 from toolrig_generated.models.lsp import (
     LspDefinitionInput,
     LspDefinitionOutput,

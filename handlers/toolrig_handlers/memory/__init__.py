@@ -10,7 +10,7 @@ from toolrig_generated.models.memory import (
     WriteMemoryInput,
     WriteMemoryOutput,
 )
-from toolrig_handlers.memory.library import Library
+from toolrig_handlers.memory.library import Memories
 from toolrig_handlers.memory.markdown import Note
 from toolrig_handlers.memory.search import Found
 
@@ -22,14 +22,14 @@ async def write_memory(call: Call, args: WriteMemoryInput) -> Reply[WriteMemoryO
     if not given.text:
         raise ToolError("invalid_argument", "`text` is blank, so there is nothing to remember.")
     note = given.redacted()
-    library = call.service(Library)
+    library = call.service(Memories)
     created = await library.write(args.scope, note)
     output = WriteMemoryOutput(memory=_shown(Found(args.scope, note)), created=created, path=library.path(args.scope))
     return Reply(output, "" if note == given else "A secret in it was redacted.")
 
 
 async def read_memory(call: Call, args: ReadMemoryInput) -> Reply[ReadMemoryOutput]:
-    recall = await call.service(Library).recall((args.query or "").strip(), min(args.top_k, call.result_limit // 50))
+    recall = await call.service(Memories).recall((args.query or "").strip(), min(args.top_k, call.result_limit // 50))
     memories: list[Memory] = []
     remarks = [recall.remark]
     room = call.result_limit - _ENVELOPE_BYTES
@@ -48,7 +48,7 @@ async def forget_memory(call: Call, args: ForgetMemoryInput) -> Reply[ForgetMemo
         raise ToolError("invalid_argument", "`query` is blank. Give text from the notes to forget.")
     removed: list[Found] = []
     try:
-        await call.service(Library).forget(args.query.replace("\r\n", "\n"), removed)
+        await call.service(Memories).forget(args.query.replace("\r\n", "\n"), removed)
     except ToolError as error:
         raise ToolError(error.code, error.message, removed=[_shown(found) for found in removed]) from error
     message = "" if removed else "No note contains exactly this text, in this letter case. Copy it from read_memory."

@@ -1,4 +1,4 @@
-"""Both scopes' shelves and the model, behind one asynchronous face."""
+"""Both scopes' note_files and the model, behind one asynchronous face."""
 
 import asyncio
 import logging
@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from typing import Literal, TypeVar
 
 from toolrig import Location, Runtime, Service, ToolError
+from toolrig.jail.workspace import SCRATCH_FOLDER
 from toolrig.settings.sources import config_folder, user_state_folder
-from toolrig.workspace import SCRATCH_FOLDER
 from toolrig_handlers.memory import search
 from toolrig_handlers.memory.markdown import Note
 from toolrig_handlers.memory.model import EmbeddingModel, Loaded
+from toolrig_handlers.memory.note_file import NoteFile, Scope
 from toolrig_handlers.memory.search import Found
-from toolrig_handlers.memory.shelf import Scope, Shelf
 from toolrig_handlers.memory.vectors import Vectors
 
 logger = logging.getLogger(__name__)
@@ -35,15 +35,15 @@ class Recall:
     remark: str = ""
 
 
-class Library(Service):
+class Memories(Service):
     def __init__(self, runtime: Runtime) -> None:
         super().__init__(runtime)
         own = Location(runtime.workspace.root, (SCRATCH_FOLDER, _FILE))
         # People keep their configuration behind symlinks, and only they can write there.
         shared = (config_folder() / _FILE).resolve()
-        self._shelves: dict[Scope, Shelf] = {
-            "workspace": Shelf("workspace", own, runtime.state_dir / "memory.db", own.relative),
-            "global": Shelf(
+        self._note_files: dict[Scope, NoteFile] = {
+            "workspace": NoteFile("workspace", own, runtime.state_dir / "memory.db", own.relative),
+            "global": NoteFile(
                 "global", Location(shared.parent, (shared.name,)), user_state_folder() / "memory.db", str(shared)
             ),
         }
@@ -54,17 +54,17 @@ class Library(Service):
         self._has_news = False
 
     def path(self, scope: Scope) -> str:
-        return self._shelves[scope].shown_as
+        return self._note_files[scope].shown_as
 
     async def write(self, scope: Scope, note: Note) -> bool:
         def add() -> bool:
-            shelf = self._changeable(self._shelves[scope])
+            note_file = self._changeable(self._note_files[scope])
             if scope == "workspace":
                 self.runtime.workspace.scratch(_FILE)
             else:
-                shelf.file.root.mkdir(parents=True, exist_ok=True)
-            shelf.prepare()
-            return shelf.add(note)
+                note_file.file.root.mkdir(parents=True, exist_ok=True)
+            note_file.prepare()
+            return note_file.add(note)
 
         created = await self._in_thread(add)
         self._embed_soon()
@@ -74,21 +74,21 @@ class Library(Service):
         """Fills `removed` as it goes, so that a failure in the second scope does not hide what the first lost."""
 
         def forget() -> None:
-            for shelf in [self._changeable(shelf) for shelf in self._prepared()]:
-                removed.extend(Found(shelf.scope, note) for note in shelf.forget(text))
+            for note_file in [self._changeable(note_file) for note_file in self._prepared()]:
+                removed.extend(Found(note_file.scope, note) for note in note_file.forget(text))
 
         await self._in_thread(forget)
 
     async def recall(self, query: str, limit: int) -> Recall:
-        shelves = await self._in_thread(self._prepared)
-        total = await self._in_thread(lambda: sum(shelf.count() for shelf in shelves))
+        note_files = await self._in_thread(self._prepared)
+        total = await self._in_thread(lambda: sum(note_file.count() for note_file in note_files))
         if not query:
-            return Recall(await self._in_thread(lambda: search.newest(shelves, limit)), total, "recent")
+            return Recall(await self._in_thread(lambda: search.newest(note_files, limit)), total, "recent")
         if not total:
             return Recall([], 0, "lexical", remark="There are no notes yet.")
         embedding = self._embed_soon()
         if (loaded := self._model.loaded) and (target := await self._model.embed(loaded, [query])):
-            vectors = [self._vectors_of(shelf, loaded) for shelf in shelves]
+            vectors = [self._vectors_of(note_file, loaded) for note_file in note_files]
             # A note that was just written is worth waiting for. A long backlog is not.
             if 0 < await self._in_thread(lambda: sum(own.waiting() for own in vectors)) <= 4 * _BATCH:
                 await asyncio.wait([embedding], timeout=_PATIENCE_S)
@@ -96,37 +96,37 @@ class Library(Service):
             def hybrid() -> Recall:
                 waiting = sum(own.waiting() for own in vectors)
                 remark = f"{waiting} notes are not embedded yet, and were searched by words only." if waiting else ""
-                found = search.best(shelves, query, [own.similarities(target[0]) for own in vectors], limit)
+                found = search.best(note_files, query, [own.similarities(target[0]) for own in vectors], limit)
                 return Recall(found, total, "hybrid", loaded.name, remark)
 
             return await self._in_thread(hybrid)
-        found = await self._in_thread(lambda: search.best(shelves, query, None, limit))
+        found = await self._in_thread(lambda: search.best(note_files, query, None, limit))
         return Recall(found, total, "lexical", remark=f"Searched by words only: {self._model.why_not}.")
 
     async def close(self) -> None:
-        for shelf in self._shelves.values():
-            await self._in_thread(shelf.store.close)
+        for note_file in self._note_files.values():
+            await self._in_thread(note_file.store.close)
         self._thread.shutdown()
 
-    def _prepared(self) -> list[Shelf]:
-        shelves = self._in_use()
-        for shelf in shelves:
-            shelf.prepare()
-        return shelves
+    def _prepared(self) -> list[NoteFile]:
+        note_files = self._in_use()
+        for note_file in note_files:
+            note_file.prepare()
+        return note_files
 
-    def _in_use(self) -> list[Shelf]:
-        return [shelf for shelf in self._shelves.values() if shelf.is_in_use()]
+    def _in_use(self) -> list[NoteFile]:
+        return [note_file for note_file in self._note_files.values() if note_file.is_in_use()]
 
-    def _changeable(self, shelf: Shelf) -> Shelf:
-        file = shelf.file.absolute
+    def _changeable(self, note_file: NoteFile) -> NoteFile:
+        file = note_file.file.absolute
         if file.parent == self.runtime.workspace.root and file.name in (_FILE, "CLAUDE.md"):
             raise ToolError(
                 "denied_path", f"The global memory is {file}, the workspace's own file. Edit it with the file tools."
             )
-        return shelf
+        return note_file
 
-    def _vectors_of(self, shelf: Shelf, loaded: Loaded) -> Vectors:
-        return self._vectors.setdefault((shelf.scope, loaded.fingerprint), Vectors(shelf, loaded.fingerprint))
+    def _vectors_of(self, note_file: NoteFile, loaded: Loaded) -> Vectors:
+        return self._vectors.setdefault((note_file.scope, loaded.fingerprint), Vectors(note_file, loaded.fingerprint))
 
     def _embed_soon(self) -> asyncio.Task[None]:
         self._has_news = True
@@ -141,8 +141,8 @@ class Library(Service):
         try:
             while self._has_news and (loaded := self._model.loaded):
                 self._has_news = False
-                for shelf in self._in_use():
-                    while await self._embed_batch(self._vectors_of(shelf, loaded), loaded):
+                for note_file in self._in_use():
+                    while await self._embed_batch(self._vectors_of(note_file, loaded), loaded):
                         pass
         except ToolError as error:
             logger.warning("Notes could not be embedded: %s", error.message)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, Self, TypeAlias, cast, get_args
 
-from toolrig.secrets import redact
+from toolrig.text.secrets import redact
 
 Category: TypeAlias = Literal["fact", "decision", "preference", "snippet", "summary"]
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from toolrig import Check, Runtime, Service, ToolError
-from toolrig.processes import Child, Processes
+from toolrig.engines.processes import Child, Processes
 from toolrig_generated.models.memory import Settings
 
 logger = logging.getLogger(__name__)

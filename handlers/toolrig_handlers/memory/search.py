@@ -1,4 +1,4 @@
-"""Ranking notes across shelves. Scores run from 0 to 1, so that scopes and both kinds of search compare."""
+"""Ranking notes across note_files. Scores run from 0 to 1, so that scopes and both kinds of search compare."""
 
 import heapq
 import math
@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from toolrig_handlers.memory import terms
 from toolrig_handlers.memory.markdown import Note
-from toolrig_handlers.memory.shelf import Scope, Shelf
+from toolrig_handlers.memory.note_file import NoteFile, Scope
 
 Scores: TypeAlias = dict[int, float]
 
@@ -27,27 +27,33 @@ class Found:
     score: float | None = None
 
 
-def newest(shelves: Sequence[Shelf], limit: int) -> list[Found]:
+def newest(note_files: Sequence[NoteFile], limit: int) -> list[Found]:
     query = "SELECT id FROM notes ORDER BY id DESC LIMIT ?"
-    notes = [(shelf.scope, shelf.note(note_id)) for shelf in shelves for note_id in shelf.ids(query, limit)]
+    notes = [
+        (note_file.scope, note_file.note(note_id))
+        for note_file in note_files
+        for note_id in note_file.ids(query, limit)
+    ]
     found = [Found(scope, note) for scope, note in notes if note]
     # A note without a date is a person's own, which is as current as the file.
     return sorted(found, key=lambda one: one.note.date or "9999", reverse=True)[:limit]
 
 
-def best(shelves: Sequence[Shelf], query: str, similarities: Sequence[Scores] | None, limit: int) -> list[Found]:
-    """`similarities` holds each shelf's cosines to the query, when there is a model."""
-    ranked: list[tuple[float, Shelf, int]] = []
-    for place, (shelf, scores) in enumerate(zip(shelves, _lexical(shelves, query), strict=True)):
+def best(note_files: Sequence[NoteFile], query: str, similarities: Sequence[Scores] | None, limit: int) -> list[Found]:
+    """`similarities` holds each note_file's cosines to the query, when there is a model."""
+    ranked: list[tuple[float, NoteFile, int]] = []
+    for place, (note_file, scores) in enumerate(zip(note_files, _lexical(note_files, query), strict=True)):
         if similarities is not None:
             scores = _fused(scores, similarities[place])
-        for note_id in scores.keys() & shelf.ids("SELECT id FROM notes WHERE category = 'decision'"):
+        for note_id in scores.keys() & note_file.ids("SELECT id FROM notes WHERE category = 'decision'"):
             scores[note_id] += _DECISION_BONUS
         # Among equals, the newer note and the nearer scope come first.
         top = heapq.nlargest(limit, sorted(scores, reverse=True), key=scores.__getitem__)
-        ranked += [(scores[note_id], shelf, note_id) for note_id in top]
+        ranked += [(scores[note_id], note_file, note_id) for note_id in top]
     ranked = heapq.nlargest(limit, ranked, key=lambda one: one[0])
-    return [Found(shelf.scope, note, score) for score, shelf, note_id in ranked if (note := shelf.note(note_id))]
+    return [
+        Found(note_file.scope, note, score) for score, note_file, note_id in ranked if (note := note_file.note(note_id))
+    ]
 
 
 def _fused(lexical: Scores, similarity: Scores) -> Scores:
@@ -58,20 +64,20 @@ def _fused(lexical: Scores, similarity: Scores) -> Scores:
     return scores
 
 
-def _lexical(shelves: Sequence[Shelf], query: str) -> list[Scores]:
+def _lexical(note_files: Sequence[NoteFile], query: str) -> list[Scores]:
     """The share of the query that a note holds, rare terms counting more. FTS5's bm25 holds only within one index."""
-    total = sum(shelf.count() for shelf in shelves)
+    total = sum(note_file.count() for note_file in note_files)
     having = "SELECT rowid AS id FROM note_terms WHERE note_terms MATCH ?"
-    postings = [[shelf.ids(having, f'"{term}"') for shelf in shelves] for term in terms.of_query(query)]
+    postings = [[note_file.ids(having, f'"{term}"') for note_file in note_files] for term in terms.of_query(query)]
     weights = [math.log(1 + (total + 1) / (sum(map(len, posting)) + 1)) for posting in postings]
-    scores: list[defaultdict[int, float]] = [defaultdict(float) for _ in shelves]
+    scores: list[defaultdict[int, float]] = [defaultdict(float) for _ in note_files]
     for posting, weight in zip(postings, weights, strict=True):
         share = (1 - _SHARE_OF_PHRASE) * weight / sum(weights)
-        for of_shelf, note_ids in zip(scores, posting, strict=True):
+        for of_note_file, note_ids in zip(scores, posting, strict=True):
             for note_id in note_ids:
-                of_shelf[note_id] += share
+                of_note_file[note_id] += share
     # The text as it was typed: this is what finds punctuation, and the middle of a word.
-    for of_shelf, shelf in zip(scores, shelves, strict=True):
-        for note_id in shelf.ids("SELECT id FROM notes WHERE instr(folded, ?)", terms.folded(query)):
-            of_shelf[note_id] += _SHARE_OF_PHRASE if postings else 1
+    for of_note_file, note_file in zip(scores, note_files, strict=True):
+        for note_id in note_file.ids("SELECT id FROM notes WHERE instr(folded, ?)", terms.folded(query)):
+            of_note_file[note_id] += _SHARE_OF_PHRASE if postings else 1
     return list(scores)

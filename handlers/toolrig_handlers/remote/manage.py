@@ -1,6 +1,6 @@
 from toolrig import Call, Reply, ToolError
-from toolrig.workers.fleet import NO_LISTENER, Fleet
-from toolrig.workers.registry import Enrolled
+from toolrig.remote.controller.fleet import NO_LISTENER, Fleet
+from toolrig.remote.controller.registry import Enrolled
 from toolrig_generated.models.remote import Machine, MachineCounts, RemoteManageInput, RemoteManageOutput
 
 _INVITE_TTL_S = 600
@@ -31,7 +31,7 @@ async def remote_manage(call: Call, args: RemoteManageInput) -> Reply[RemoteMana
 
 
 def _invite(fleet: Fleet, args: RemoteManageInput) -> Reply[RemoteManageOutput]:
-    from toolrig.workers.join_commands import JoinCommands
+    from toolrig.remote.controller.join_commands import JoinCommands
 
     if (url := fleet.base_url) is None:
         raise ToolError(

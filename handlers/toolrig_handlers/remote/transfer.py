@@ -1,7 +1,7 @@
 from toolrig import Call, Reply, ToolError
-from toolrig.jobs import Jobs
-from toolrig.transfer import job as transfers
-from toolrig.workers.registry import NOT_WORKERS, Registry
+from toolrig.engines.jobs import Jobs
+from toolrig.remote.controller import transfer_job as transfers
+from toolrig.remote.controller.registry import NOT_WORKERS, Registry
 from toolrig_generated.models.jobs import Job
 from toolrig_generated.models.remote import RemoteTransferInput
 

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import regex
 
-from toolrig.errors import ToolError
-from toolrig.workspace import Location, printable
+from toolrig.base.errors import ToolError
+from toolrig.jail.workspace import Location, printable
 from toolrig_handlers.search.limits import Deadline
 
 _LONGEST_GLOB = 4_096

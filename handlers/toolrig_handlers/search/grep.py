@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from toolrig import Call, Reply
-from toolrig.errors import ToolError
+from toolrig.base.errors import ToolError
 from toolrig_generated.models.search import FileGrepInput, FileGrepOutput, GrepMatch, Settings
 from toolrig_handlers.search import ripgrep
-from toolrig_handlers.search.limits import Page, sentences
+from toolrig_handlers.search.limits import SearchPage, sentences
 from toolrig_handlers.search.matching import Matcher
 from toolrig_handlers.search.patterns import Query, compile_query
 from toolrig_handlers.search.ripgrep import Candidate
@@ -27,7 +27,7 @@ async def file_grep(call: Call, args: FileGrepInput) -> Reply[FileGrepOutput]:
     query = await asyncio.to_thread(compile_query, args.query, is_regex=args.regex, case_sensitive=args.case_sensitive)
     walk = Walk(call, call.workspace.existing(args.cwd), include_ignored=args.include_ignored, glob=args.glob)
     most = args.max_results or _USUAL_MATCHES
-    page = Page[GrepMatch](call, most, _USUAL_MATCHES)
+    page = SearchPage[GrepMatch](call, most, _USUAL_MATCHES)
     source = await _source(call, walk, query)
     await page.fill(Matcher(walk, query, args.context, most + 1).matches(source.candidates), walk.deadline, "matches")
     output = FileGrepOutput(

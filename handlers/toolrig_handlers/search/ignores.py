@@ -10,7 +10,7 @@ from pathlib import Path
 
 import regex
 
-from toolrig.workspace import Location
+from toolrig.jail.workspace import Location
 from toolrig_handlers.search.globs import glob_expression
 from toolrig_handlers.search.limits import Deadline
 

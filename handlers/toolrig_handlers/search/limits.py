@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 from pydantic_core import to_json
 
 from toolrig import Call
-from toolrig.errors import ToolError
+from toolrig.base.errors import ToolError
 from toolrig_generated.models.search import Settings
 
 Item = TypeVar("Item")
@@ -41,7 +41,7 @@ class Deadline:
         )
 
 
-class Page(Generic[Item]):
+class SearchPage(Generic[Item]):
     """The items that fit a result. Asking for more than the `usual` number raises its size limit in proportion."""
 
     def __init__(self, call: Call, most: int, usual: int) -> None:

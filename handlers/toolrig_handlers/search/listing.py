@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from toolrig import Call, Reply
-from toolrig.workspace import printable
+from toolrig.jail.workspace import printable
 from toolrig_generated.models.search import (
     FileEntry,
     FileGlobInput,
@@ -13,7 +13,7 @@ from toolrig_generated.models.search import (
     FileTreeInput,
     FileTreeOutput,
 )
-from toolrig_handlers.search.limits import Page, sentences
+from toolrig_handlers.search.limits import SearchPage, sentences
 from toolrig_handlers.search.walking import Walk
 
 _USUAL_ENTRIES = 500
@@ -22,7 +22,7 @@ _TYPES: dict[int, Literal["file", "dir", "link"]] = {stat.S_IFREG: "file", stat.
 
 async def file_list(call: Call, args: FileListInput) -> Reply[list[FileEntry]]:
     walk = Walk(call, call.workspace.folder(args.path), include_ignored=args.include_ignored)
-    page = Page[FileEntry](call, args.max_entries, _USUAL_ENTRIES)
+    page = SearchPage[FileEntry](call, args.max_entries, _USUAL_ENTRIES)
     await page.fill(_described(walk, None if args.recursive else 1), walk.deadline, "entries")
     entries = sorted(page.items, key=lambda entry: entry.path)
     return Reply(entries, sentences(page.cut_notice("max_entries"), walk.skipped.notice()))
@@ -30,7 +30,7 @@ async def file_list(call: Call, args: FileListInput) -> Reply[list[FileEntry]]:
 
 async def file_tree(call: Call, args: FileTreeInput) -> Reply[FileTreeOutput]:
     walk = Walk(call, call.workspace.folder(args.cwd), include_ignored=args.include_ignored)
-    page = Page[str](call, args.max_entries, _USUAL_ENTRIES)
+    page = SearchPage[str](call, args.max_entries, _USUAL_ENTRIES)
     await page.fill(_labels(walk, args.depth), walk.deadline, "entries")
     output = FileTreeOutput(
         root=printable(str(walk.start.absolute)),
@@ -45,7 +45,7 @@ async def file_tree(call: Call, args: FileTreeInput) -> Reply[FileTreeOutput]:
 
 async def file_glob(call: Call, args: FileGlobInput) -> Reply[FileGlobOutput]:
     walk = Walk(call, call.workspace.folder(args.cwd), include_ignored=args.include_ignored, glob=args.pattern)
-    page = Page[str](call, args.max_results, _USUAL_ENTRIES)
+    page = SearchPage[str](call, args.max_results, _USUAL_ENTRIES)
     await page.fill(_matching(walk), walk.deadline, "paths")
     if page.items:
         message = sentences(page.cut_notice("max_results"), walk.skipped.notice("unreadable"))

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from toolrig.files.redaction import excerpt
-from toolrig.secrets import LONGEST_SECRET, may_be_inside_key, redact
-from toolrig.workspace import printable
+from toolrig.engines.files.redaction import excerpt
+from toolrig.jail.workspace import printable
+from toolrig.text.secrets import LONGEST_SECRET, may_be_inside_key, redact
 from toolrig_generated.models.search import GrepMatch
 from toolrig_handlers.search.patterns import Query
 from toolrig_handlers.search.reading import Block, NotSearchableError, blocks

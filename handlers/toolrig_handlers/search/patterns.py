@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 
 import regex
 
-from toolrig.errors import ToolError
+from toolrig.base.errors import ToolError
 
 _LONGEST_QUERY = 10_000
 _LEADING_FLAGS = re.compile(r"\(\?([imsu]+)\)")

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from toolrig.errors import ToolError
-from toolrig.files import encodings
-from toolrig.workspace import Location
+from toolrig.base.errors import ToolError
+from toolrig.engines.files import encodings
+from toolrig.jail.workspace import Location
 from toolrig_handlers.search.walking import Walk
 
 _LONGEST_LINE = 32_000_000

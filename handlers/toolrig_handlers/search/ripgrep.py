@@ -10,10 +10,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from toolrig import Call
-from toolrig.files.encodings import NUL_WINDOW
-from toolrig.hooks import Check
-from toolrig.processes import Processes
-from toolrig.runtime import Runtime
+from toolrig.catalog.hooks import Check
+from toolrig.core.runtime import Runtime
+from toolrig.engines.files.encodings import NUL_WINDOW
+from toolrig.engines.processes import Processes
 from toolrig_generated.models.search import Settings
 from toolrig_handlers.search.walking import BINARY_SUFFIXES, NEVER_ENTERED, Walk
 

@@ -2,10 +2,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from toolrig import Call, Reply
-from toolrig.secrets import LONGEST_SECRET, find_secrets
-from toolrig.workspace import printable
+from toolrig.jail.workspace import printable
+from toolrig.text.secrets import LONGEST_SECRET, find_secrets
 from toolrig_generated.models.search import SecretFinding, SecretScanInput, SecretScanOutput
-from toolrig_handlers.search.limits import Page, sentences
+from toolrig_handlers.search.limits import SearchPage, sentences
 from toolrig_handlers.search.reading import Block, NotSearchableError, blocks
 from toolrig_handlers.search.walking import Walk
 
@@ -14,7 +14,7 @@ _USUAL_FINDINGS = 200
 
 async def secret_scan(call: Call, args: SecretScanInput) -> Reply[SecretScanOutput]:
     walk = Walk(call, call.workspace.existing(args.cwd), include_ignored=args.include_ignored, glob=args.glob)
-    page = Page[SecretFinding](call, args.max_results, _USUAL_FINDINGS)
+    page = SearchPage[SecretFinding](call, args.max_results, _USUAL_FINDINGS)
     await page.fill(_findings(walk), walk.deadline, "findings")
     output = SecretScanOutput(
         findings=page.items, truncated=page.truncated, truncated_files=walk.skipped.count("partly read", "unreadable")

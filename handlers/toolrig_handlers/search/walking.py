@@ -10,8 +10,8 @@ from itertools import islice
 from typing import Literal
 
 from toolrig import Call
-from toolrig.errors import from_os_error
-from toolrig.workspace import SCRATCH_FOLDER, Location, printable
+from toolrig.base.errors import from_os_error
+from toolrig.jail.workspace import SCRATCH_FOLDER, Location, printable
 from toolrig_handlers.search.globs import Glob
 from toolrig_handlers.search.ignores import IgnoreRules
 from toolrig_handlers.search.limits import Deadline

@@ -8,9 +8,9 @@ import click
 from toolrig import Runtime
 from toolrig.cli import options
 from toolrig.cli.running import run_with_runtime
-from toolrig.loggable import one_line
-from toolrig.tasks.plans import Plan, Plans
-from toolrig.tasks.sessions import Session, Sessions
+from toolrig.engines.sessions.sessions import Session, Sessions
+from toolrig.text.loggable import one_line
+from toolrig_handlers.shared.plans import Plan, Plans
 
 
 @click.command("sessions")

@@ -1,8 +1,8 @@
 from toolrig import Call, ToolError
-from toolrig.tasks.plans import OPEN, Plan, Plans, PlanUpdate
-from toolrig.tasks.steps import Step
 from toolrig_generated.models.sessions import PlanManageInput, PlanManageOutput, PlanStepInput
 from toolrig_handlers.sessions.views import plan_view
+from toolrig_handlers.shared.plan_steps import Step
+from toolrig_handlers.shared.plans import OPEN, Plan, Plans, PlanUpdate
 
 _TAKES = {
     "start": {"objective", "steps", "note"},

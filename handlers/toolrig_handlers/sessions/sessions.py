@@ -1,8 +1,8 @@
 from toolrig import Call, FilesChanged, Reply, ToolError
-from toolrig.tasks.changed_files import ChangedFiles
-from toolrig.tasks.sessions import Report, Sessions
+from toolrig.engines.sessions.sessions import Report, Sessions
 from toolrig_generated.models.sessions import LogicalSession, SessionManageInput
 from toolrig_handlers.sessions import views
+from toolrig_handlers.sessions.changed_files import ChangedFiles
 
 
 async def session_manage(call: Call, args: SessionManageInput) -> Reply[LogicalSession]:

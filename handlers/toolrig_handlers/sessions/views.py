@@ -3,13 +3,9 @@
 from typing import Any
 
 from toolrig import Call, Reply
-from toolrig.loggable import clip
-from toolrig.tasks import plans
-from toolrig.tasks.activity import Activity
-from toolrig.tasks.changed_files import ChangedFiles
-from toolrig.tasks.sessions import Session
-from toolrig.tasks.submissions import Submissions
-from toolrig.tasks.todos import Todos
+from toolrig.engines.sessions.activity import Activity
+from toolrig.engines.sessions.sessions import Session
+from toolrig.text.loggable import clip
 from toolrig_generated.models.notes import Todo
 from toolrig_generated.models.sessions import (
     LogicalSession,
@@ -19,6 +15,10 @@ from toolrig_generated.models.sessions import (
     SessionProgress,
     SubmittedResult,
 )
+from toolrig_handlers.sessions.changed_files import ChangedFiles
+from toolrig_handlers.shared import plans
+from toolrig_handlers.shared.submissions import Submissions
+from toolrig_handlers.shared.todos import Todos
 
 # These leave room for the envelope and its message.
 _RECEIPT_BYTES = 3_600
@@ -93,7 +93,7 @@ def _view(call: Call, session: Session, events: int) -> LogicalSession:
 
 def _with_work(call: Call, view: LogicalSession, files: int) -> LogicalSession:
     # Every file change imports this group for its listener, and should not wait for the job engine too.
-    from toolrig.jobs import Jobs
+    from toolrig.engines.jobs import Jobs
 
     view.todos = [Todo(content=todo.content, status=todo.status) for todo in call.service(Todos).read(view.session_id)]
     view.running_jobs = [

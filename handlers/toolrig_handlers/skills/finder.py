@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from toolrig import Runtime, ToolError
-from toolrig.errors import did_you_mean
-from toolrig.workspace import printable
+from toolrig.base.errors import did_you_mean
+from toolrig.jail.workspace import printable
 from toolrig_generated.models.skills import Settings, SkillsDir
 from toolrig_handlers.skills.skill import ENTRY, Skill
 

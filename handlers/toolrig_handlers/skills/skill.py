@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from toolrig import Location, Runtime, ToolError, Workspace
-from toolrig.files import encodings
-from toolrig.secrets import redact
-from toolrig.workspace import printable
+from toolrig.engines.files import encodings
+from toolrig.jail.workspace import printable
+from toolrig.text.secrets import redact
 from toolrig_generated.models.skills import SkillsDir
 from toolrig_handlers.skills.frontmatter import fields_of
 

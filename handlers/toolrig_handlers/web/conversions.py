@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from toolrig import Runtime, Service, ToolError
-from toolrig.processes import Child, Processes
-from toolrig_handlers.web.pages import Page
+from toolrig.engines.processes import Child, Processes
+from toolrig_handlers.web.pages import WebPage
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +26,7 @@ class Conversions(Service):
         self._places = asyncio.Semaphore(_AT_ONCE)
         self._spare: Child | None = None
 
-    async def markdown(self, source: str, url: str, timeout_s: float) -> Page:
+    async def markdown(self, source: str, url: str, timeout_s: float) -> WebPage:
         """Or the page's plain text, if only that could be had within the limits."""
         request = json.dumps({"url": url, "timeout_s": timeout_s}) + "\n" + source
         async with self._places, self._take() as child:
@@ -37,7 +37,7 @@ class Conversions(Service):
         with suppress(ToolError):
             self._spare = self._spare or self._start()
         if best:
-            return Page(*json.loads(best))
+            return WebPage(*json.loads(best))
         if timed_out:
             raise ToolError("timeout", f"The page's HTML was not read within {timeout_s:g} s. Pass raw for the source.")
         if "MemoryError" in child.stderr_tail:

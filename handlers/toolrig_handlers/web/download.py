@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import httpx2
 
 from toolrig import ToolError, __version__
-from toolrig.public_web import NotPublic
+from toolrig.engines.public_web import NotPublic
 
 MOST_BYTES = 2 * 1024 * 1024
 _COMPRESSIONS = ("br", "zstd", "compress")

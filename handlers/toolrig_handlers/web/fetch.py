@@ -6,11 +6,11 @@ import httpx2
 from pydantic_core import to_json
 
 from toolrig import Call, Reply, ToolError
-from toolrig.public_web import public_client
+from toolrig.engines.public_web import public_client
 from toolrig_generated.models.web import Settings, WebFetchInput, WebFetchOutput
 from toolrig_handlers.web.conversions import Conversions
 from toolrig_handlers.web.download import HEADERS, MOST_BYTES, Download, reaching, read_capped
-from toolrig_handlers.web.pages import Page, decode, is_html, is_text
+from toolrig_handlers.web.pages import WebPage, decode, is_html, is_text
 
 _MOST_CHARACTERS = 50_000
 _MOST_REDIRECTS = 5
@@ -67,20 +67,20 @@ async def _follow(url: httpx2.URL, allowed_hosts: list[str]) -> tuple[httpx2.URL
     raise ToolError("request_failed", f"The URL redirects more than {_MOST_REDIRECTS} times, last to {url}.")
 
 
-async def _page(call: Call, download: Download, url: httpx2.URL, *, raw: bool) -> Page:
+async def _page(call: Call, download: Download, url: httpx2.URL, *, raw: bool) -> WebPage:
     if not is_text(download):
         kind = download.media_type or "binary content"
-        return Page("", note=f"This is {kind}, {_size(download)}, which is not shown.")
+        return WebPage("", note=f"This is {kind}, {_size(download)}, which is not shown.")
     source = await asyncio.to_thread(decode, download)
     if raw or not is_html(download, source):
-        return Page(source)
+        return WebPage(source)
     try:
         return await call.service(Conversions).markdown(source, str(url), call.configured(Settings).web_timeout_s)
     except ToolError:
         if download.response.is_success:
             raise
         # The HTTP status says more than this failure does.
-        return Page(source)
+        return WebPage(source)
 
 
 def _http_url(text: str) -> httpx2.URL:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding, read_bom
 
-from toolrig.files.encodings import is_mostly_utf8
+from toolrig.engines.files.encodings import is_mostly_utf8
 from toolrig_handlers.web.download import Download
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
@@ -16,7 +16,7 @@ _UNKNOWN_TYPES = ("", "application/octet-stream")
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class WebPage:
     text: str
     title: str | None = None
     note: str = ""

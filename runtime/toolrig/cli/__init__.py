@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from toolrig.errors import ToolrigError
-from toolrig.hooks import Lazy
-from toolrig.packs import load_packs
+from toolrig.base.errors import ToolrigError
+from toolrig.catalog.hooks import Lazy
+from toolrig.catalog.packs import load_packs
 from toolrig.settings import Settings
 from toolrig.settings.sources import Sources
 from toolrig.version import __version__

@@ -6,8 +6,8 @@ from typing import Any, TypeVar, get_args
 
 import click
 
+from toolrig.catalog.specs import Mode
 from toolrig.settings import Settings
-from toolrig.specs import Mode
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -10,9 +10,9 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from toolrig.runtime import Runtime
+from toolrig.base.signals import on_stop_signals
+from toolrig.core.runtime import Runtime
 from toolrig.settings.sources import Sources
-from toolrig.signals import on_stop_signals
 
 Outcome = TypeVar("Outcome")
 
@@ -29,7 +29,7 @@ def run_with_runtime(flags: Mapping[str, Any], work: Callable[[Runtime], Awaitab
 
 
 @contextmanager
-def loading_for_good() -> Iterator[None]:
+def without_garbage_collection() -> Iterator[None]:
     """For large imports. What they create stays, so the garbage collector need not walk it: now, later or at exit."""
     gc.disable()
     try:

@@ -7,9 +7,9 @@ import threading
 from concurrent.futures import Future
 from contextlib import suppress
 
-from toolrig.asking import Answer, Asker, Question, nobody_to_ask
-from toolrig.call import Call
-from toolrig.permissions.approval_text import visible
+from toolrig.core.asking import Answer, Asker, Question, nobody_to_ask
+from toolrig.core.call import Call
+from toolrig.core.permissions.approval_text import visible
 
 _STDIN, _STDERR = 0, 2
 

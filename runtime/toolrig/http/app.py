@@ -11,12 +11,12 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp
 
-from toolrig.auth.scopes import known_scopes
-from toolrig.auth.tokens import Tokens
+from toolrig.core.runtime import Runtime
+from toolrig.http.auth.scopes import known_scopes
+from toolrig.http.auth.tokens import Tokens
 from toolrig.http.endpoints import Endpoint
-from toolrig.http.guards import LARGEST_BODY_BYTES, Doorstep, RequireToken
+from toolrig.http.guards import LARGEST_BODY_BYTES, OriginGuard, RequireToken
 from toolrig.http.site import Site
-from toolrig.runtime import Runtime
 
 
 def common_endpoints(runtime: Runtime) -> list[Endpoint]:
@@ -43,7 +43,7 @@ def build_app(runtime: Runtime, site: Site, endpoints: Iterable[Endpoint], *, ch
     if origins := runtime.settings.http_allow_origins:
         exposed = ["Mcp-Session-Id", "WWW-Authenticate"]
         app = CORSMiddleware(app, origins, allow_methods=["*"], allow_headers=["*"], expose_headers=exposed)
-    return Doorstep(app, site, origins)
+    return OriginGuard(app, site, origins)
 
 
 async def _health(request: Request) -> Response:

@@ -6,8 +6,8 @@ from typing import Literal
 from starlette.requests import HTTPConnection
 from starlette.routing import Route, WebSocketRoute
 
-from toolrig.auth.tokens import Token
-from toolrig.call import Caller
+from toolrig.core.call import Caller
+from toolrig.http.auth.tokens import Token
 
 TOKEN_KEY = "toolrig.token"
 

@@ -7,7 +7,7 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from toolrig.auth.tokens import Token
+from toolrig.http.auth.tokens import Token
 from toolrig.http.endpoints import TOKEN_KEY
 from toolrig.http.site import MCP_PATH, RESOURCE_METADATA_PATH, Site
 
@@ -38,7 +38,7 @@ def challenge(site: Site, scopes: Iterable[str], error: str = "", description: s
     return "Bearer " + ", ".join(f'{name}="{value}"' for name, value in parameters.items() if value)
 
 
-class Doorstep:
+class OriginGuard:
     """Keeps out other sites' pages: by Host when they rebind their name to us, by Origin when they call across."""
 
     def __init__(self, app: ASGIApp, site: Site, allowed_origins: Collection[str]) -> None:

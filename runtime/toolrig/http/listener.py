@@ -3,15 +3,15 @@
 import socket
 from typing import TYPE_CHECKING
 
-from toolrig.errors import ToolrigError
+from toolrig.base.errors import ToolrigError
+from toolrig.core.instances import Instance
+from toolrig.core.services import Service
 from toolrig.http.site import Site, bind, listen
-from toolrig.instances import Instance
-from toolrig.services import Service
-from toolrig.store import Tables
+from toolrig.state.store import Tables
 
 if TYPE_CHECKING:
+    from toolrig.core.runtime import Runtime
     from toolrig.http.web_server import WebServer
-    from toolrig.runtime import Runtime
 
 _TABLES = Tables(
     "listeners",

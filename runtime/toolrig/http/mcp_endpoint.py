@@ -7,14 +7,14 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.requests import Request
 from starlette.types import Message, Receive, Scope, Send
 
-from toolrig.auth.tokens import Token
-from toolrig.call import Caller
+from toolrig.core.call import Caller
+from toolrig.core.runtime import Runtime
+from toolrig.http.auth.tokens import Token
 from toolrig.http.endpoints import token_of
 from toolrig.http.guards import LARGEST_BODY_BYTES
 from toolrig.http.site import Site
 from toolrig.http.step_up import StepUp
-from toolrig.runtime import Runtime
-from toolrig.serving.server import Context, build_server, local_owner
+from toolrig.mcp.server import Context, build_server, local_owner
 
 
 class McpEndpoint:

@@ -8,17 +8,17 @@ from contextlib import asynccontextmanager, suppress
 
 from starlette.routing import Route
 
-from toolrig.auth.owner import Owner
-from toolrig.errors import ToolrigError
+from toolrig.base.errors import ToolrigError
+from toolrig.base.signals import on_stop_signals
+from toolrig.core.runtime import Runtime
 from toolrig.http.app import build_app, common_endpoints
+from toolrig.http.auth.owner import Owner
 from toolrig.http.endpoints import Endpoint
 from toolrig.http.listener import Listener
 from toolrig.http.mcp_endpoint import McpEndpoint
 from toolrig.http.oauth.routes import oauth_endpoints
 from toolrig.http.site import MCP_PATH, Site, bind, listen
 from toolrig.http.web_server import WebServer
-from toolrig.runtime import Runtime
-from toolrig.signals import on_stop_signals
 
 # With the clean-up that follows, this stays under the ten seconds that container runtimes allow.
 _GRACE_S = 5

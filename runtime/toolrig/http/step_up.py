@@ -11,19 +11,19 @@ from mcp.server.context import CallNext, HandlerResult
 from pydantic_core import from_json
 from starlette.responses import JSONResponse, Response
 
-from toolrig.auth.scopes import known_scopes
-from toolrig.auth.tokens import Token
-from toolrig.call import Call
+from toolrig.base.model import JsonObject
+from toolrig.base.results import Result
+from toolrig.core.call import Call
+from toolrig.core.pipeline.failures import report_failures
+from toolrig.core.pipeline.record import record
+from toolrig.core.pipeline.scopes import check_scopes
+from toolrig.core.runtime import Runtime
+from toolrig.http.auth.scopes import known_scopes
+from toolrig.http.auth.tokens import Token
 from toolrig.http.endpoints import token_of
 from toolrig.http.guards import challenge
 from toolrig.http.site import Site
-from toolrig.model import JsonObject
-from toolrig.pipeline.failures import report_failures
-from toolrig.pipeline.record import record
-from toolrig.pipeline.scopes import check_scopes
-from toolrig.results import Result
-from toolrig.runtime import Runtime
-from toolrig.serving.server import Context
+from toolrig.mcp.server import Context
 
 
 class StepUp:

@@ -1,6 +1,6 @@
 from pydantic import Field
 
-from toolrig.model import Model
+from toolrig.base.model import Model
 
 _DENIED_PATHS = [
     *("*.env", ".env.*", "!.env/", "!*.example", "!*.sample", "!*.template", "!example.env", "!sample.env"),

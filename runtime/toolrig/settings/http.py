@@ -3,7 +3,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AnyHttpUrl, Field, field_validator
 
-from toolrig.model import Model
+from toolrig.base.model import Model
 
 
 class HttpSettings(Model):

@@ -2,8 +2,8 @@ import shlex
 
 from pydantic import Field, field_validator
 
-from toolrig.model import Model
-from toolrig.specs import Mode
+from toolrig.base.model import Model
+from toolrig.catalog.specs import Mode
 
 
 class PermissionSettings(Model):

@@ -3,7 +3,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from toolrig.model import Model
+from toolrig.base.model import Model
 
 
 class ProcessSettings(Model):

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple, TypeVar, get_args, get_origin
 import platformdirs
 from pydantic import ValidationError
 
-from toolrig.errors import ToolrigError, did_you_mean
-from toolrig.model import Model
+from toolrig.base.errors import ToolrigError, did_you_mean
+from toolrig.base.model import Model
 
 AModel = TypeVar("AModel", bound=Model)
 

@@ -2,7 +2,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from toolrig.model import Model
+from toolrig.base.model import Model
 
 
 class TerminalSettings(Model):

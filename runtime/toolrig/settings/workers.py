@@ -1,6 +1,6 @@
 from pydantic import Field
 
-from toolrig.model import Model
+from toolrig.base.model import Model
 
 
 class WorkerSettings(Model):

@@ -13,9 +13,9 @@ from anyio.from_thread import BlockingPortal
 from jsonschema import Draft202012Validator
 from mcp import Client
 
-from toolrig.model import JsonObject
-from toolrig.packs import Tool, load_packs
-from toolrig.runtime import Runtime
+from toolrig.base.model import JsonObject
+from toolrig.catalog.packs import Tool, load_packs
+from toolrig.core.runtime import Runtime
 
 Value = TypeVar("Value")
 

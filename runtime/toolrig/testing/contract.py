@@ -12,9 +12,9 @@ from hypothesis_jsonschema import from_schema
 from jsonschema import Draft202012Validator
 from pydantic import ValidationError
 
-from toolrig.catalog import without_parameters
-from toolrig.model import JsonObject
-from toolrig.packs import Tool, load_packs
+from toolrig.base.model import JsonObject
+from toolrig.catalog.catalog import without_parameters
+from toolrig.catalog.packs import Tool, load_packs
 from toolrig.testing import examples
 from toolrig.testing.client import Session, contract_of
 from toolrig.testing.invalid import invalid_arguments

@@ -8,7 +8,7 @@ from typing import Any
 
 import pytest
 
-from toolrig.model import JsonObject
+from toolrig.base.model import JsonObject
 from toolrig.testing.client import Outcome
 from toolrig.testing.programs import require_program
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from jsonschema import Draft202012Validator
 
-from toolrig.model import JsonObject
+from toolrig.base.model import JsonObject
 
 _OF_EVERY_TYPE: tuple[Any, ...] = ("5", True, 1.5, 7, None, [[]], {"a": {}})
 _LONGEST_WORTH_BUILDING = 100_000

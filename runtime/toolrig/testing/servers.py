@@ -11,10 +11,10 @@ from typing import Any
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
-from toolrig.call import Caller
 from toolrig.cli.running import new_event_loop
-from toolrig.runtime import Runtime
-from toolrig.serving.server import build_server, local_owner
+from toolrig.core.call import Caller
+from toolrig.core.runtime import Runtime
+from toolrig.mcp.server import build_server, local_owner
 from toolrig.settings.sources import Sources
 from toolrig.testing.client import Session
 

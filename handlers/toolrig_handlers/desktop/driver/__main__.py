@@ -6,18 +6,18 @@ import time
 import xa11y
 
 from toolrig import Model, ToolError
-from toolrig_handlers.desktop.driver.desk import Desk
+from toolrig_handlers.desktop.driver.desktop import Desktop
 from toolrig_handlers.desktop.messages import Request, Response
 
 
 def main() -> None:
     threading.Thread(target=_end_with_server, args=(os.getppid(),), daemon=True).start()
-    desk = Desk(patience_s=float(sys.argv[1]))
+    desktop = Desktop(patience_s=float(sys.argv[1]))
     print(flush=True)
     for line in sys.stdin.buffer:
         response: Response[Model]
         try:
-            response = Response(answer=desk.serve(Request.model_validate_json(line).body))
+            response = Response(answer=desktop.serve(Request.model_validate_json(line).body))
         except ToolError as error:
             response = Response(code=error.code, message=error.message)
         except xa11y.PermissionDeniedError as error:

@@ -7,14 +7,14 @@ from typing import Any
 
 import click
 
-from toolrig.call import Caller
+from toolrig.base.errors import ToolError
+from toolrig.base.model import JsonObject
+from toolrig.base.results import Result
 from toolrig.cli import options
 from toolrig.cli.running import cancel_on_signals, run_with_runtime
 from toolrig.cli.terminal import terminal_asker
-from toolrig.errors import ToolError
-from toolrig.model import JsonObject
-from toolrig.results import Result
-from toolrig.runtime import Runtime
+from toolrig.core.call import Caller
+from toolrig.core.runtime import Runtime
 
 
 @click.command("call")

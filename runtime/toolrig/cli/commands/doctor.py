@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
+from toolrig.catalog.hooks import Check
 from toolrig.cli import options
 from toolrig.cli.running import run_with_runtime
-from toolrig.hooks import Check
-from toolrig.runtime import Runtime
+from toolrig.core.runtime import Runtime
 from toolrig.version import __version__
 
 

@@ -3,9 +3,9 @@ from typing import Any
 import click
 
 from toolrig.cli import options
-from toolrig.cli.running import loading_for_good, run_with_runtime
+from toolrig.cli.running import run_with_runtime, without_garbage_collection
+from toolrig.core.runtime import Runtime
 from toolrig.http.listener import Listener
-from toolrig.runtime import Runtime
 
 _HTTP_FLAGS = {"http_host": "--host", "http_port": "--port", "public_url": "--public-url", "http_auth": "--auth"}
 
@@ -24,11 +24,11 @@ def command(http: bool, **flags: Any) -> None:
     for name, flag in _HTTP_FLAGS.items():
         if flags[name] is not None and not http:
             raise click.UsageError(f"{flag} needs --http.")
-    with loading_for_good():
+    with without_garbage_collection():
         if http:
             from toolrig.http.serving import serve_http as transport
         else:
-            from toolrig.serving.stdio import serve_stdio as transport
+            from toolrig.mcp.stdio import serve_stdio as transport
 
     async def serve(runtime: Runtime) -> None:
         runtime.services.get(Listener).resident = True

@@ -5,13 +5,13 @@ from typing import Any, TypeVar
 
 import click
 
-from toolrig.auth.owner import Owner
-from toolrig.auth.scopes import known_scopes
-from toolrig.auth.tokens import Tokens
+from toolrig.base.errors import ToolrigError, did_you_mean
 from toolrig.cli import options
 from toolrig.cli.running import run_with_runtime
-from toolrig.errors import ToolrigError, did_you_mean
-from toolrig.runtime import Runtime
+from toolrig.core.runtime import Runtime
+from toolrig.http.auth.owner import Owner
+from toolrig.http.auth.scopes import known_scopes
+from toolrig.http.auth.tokens import Tokens
 
 Outcome = TypeVar("Outcome")
 

@@ -3,9 +3,9 @@ from typing import Any
 
 import click
 
-from toolrig.catalog import Catalog
+from toolrig.catalog.catalog import Catalog
+from toolrig.catalog.packs import load_packs
 from toolrig.cli import options
-from toolrig.packs import load_packs
 from toolrig.settings import Settings
 from toolrig.settings.sources import Sources
 

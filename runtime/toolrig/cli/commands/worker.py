@@ -7,16 +7,16 @@ from typing import Any
 
 import click
 
+from toolrig.base.errors import ToolrigError
+from toolrig.base.signals import on_stop_signals
 from toolrig.cli import options
 from toolrig.cli.running import run_with_runtime
-from toolrig.errors import ToolrigError
-from toolrig.runtime import Runtime
+from toolrig.core.runtime import Runtime
+from toolrig.remote.worker import identity as identities
+from toolrig.remote.worker.identity import Identity
+from toolrig.remote.worker.units import Unit, unit_for
 from toolrig.settings import Settings
 from toolrig.settings.sources import Sources
-from toolrig.signals import on_stop_signals
-from toolrig.workers import identity as identities
-from toolrig.workers.identity import Identity
-from toolrig.workers.units import Unit, unit_for
 
 _packs = options.setting("packs", "--pack", multiple=True, metavar="NAME")
 
@@ -36,7 +36,7 @@ def command() -> None:
 @_packs
 def join(url: str, code: str, allow_http: bool, service: bool, **flags: Any) -> None:
     """Enrol with a controller, and serve it."""
-    from toolrig.workers import enrolment
+    from toolrig.remote.worker import enrolment
 
     url, code = enrolment.controller_url(url, allow_http=allow_http), code.strip()
     sources = Sources(flags)
@@ -141,11 +141,11 @@ def _made(workdir: str) -> Path:
 
 
 async def _serve(runtime: Runtime, identity: Identity) -> None:
-    from toolrig.transfer.station import Station
-    from toolrig.workers.dialer import Dialer, Refused
+    from toolrig.remote.transfer.service import TransferService
+    from toolrig.remote.worker.dialer import Dialer, Refused
 
     await runtime.started()
-    runtime.spawn(runtime.services.get(Station).sweep())
+    runtime.spawn(runtime.services.get(TransferService).sweep())
     dialing = runtime.spawn(Dialer(runtime, identity, _say).run())
     on_stop_signals(lambda _: dialing.cancel())
     try:

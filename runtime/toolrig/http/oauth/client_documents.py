@@ -8,9 +8,9 @@ import httpx2
 from mcp.server.auth.errors import stringify_pydantic_error
 from pydantic import ValidationError
 
-from toolrig.errors import ToolrigError
+from toolrig.base.errors import ToolrigError
+from toolrig.engines.public_web import NotPublic, public_client
 from toolrig.http.oauth.clients import Client
-from toolrig.public_web import NotPublic, public_client
 
 _LARGEST_BYTES = 16 * 1024
 _DEADLINE_S = 10

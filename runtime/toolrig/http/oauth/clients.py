@@ -11,9 +11,9 @@ from mcp.shared.auth import OAuthClientInformationFull
 from pydantic import AnyUrl
 from starlette.requests import Request
 
-from toolrig.auth.tables import TABLES, digest
+from toolrig.core.runtime import Runtime
+from toolrig.http.auth.tables import TABLES, digest
 from toolrig.http.site import LOOPBACK_NAMES
-from toolrig.runtime import Runtime
 
 # Editors that take the code through a scheme of their own. Other apps use a reversed domain name (RFC 8252).
 _EDITOR_SCHEMES = frozenset({"cursor", "vscode", "vscode-insiders", "vscodium", "windsurf"})

@@ -9,8 +9,8 @@ from pydantic import AnyUrl
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from toolrig.auth.owner import Owner
-from toolrig.auth.rate_limit import TooManyAttempts
+from toolrig.http.auth.owner import Owner
+from toolrig.http.auth.rate_limit import TooManyAttempts
 from toolrig.http.endpoints import peer_of
 from toolrig.http.oauth.client_documents import names_a_document
 from toolrig.http.oauth.clients import is_loopback

@@ -5,7 +5,7 @@ import secrets
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.responses import HTMLResponse, Response
 
-from toolrig.auth.rate_limit import TooManyAttempts
+from toolrig.http.auth.rate_limit import TooManyAttempts
 
 _TEMPLATES = Environment(
     loader=PackageLoader("toolrig.http.oauth"), autoescape=True, undefined=StrictUndefined, trim_blocks=True

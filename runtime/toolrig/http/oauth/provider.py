@@ -21,11 +21,11 @@ from mcp.shared.auth import OAuthClientInformationFull, OAuthToken
 from pydantic import AnyHttpUrl
 from pydantic_core import from_json
 
-from toolrig.auth.scopes import known_scopes
-from toolrig.auth.tokens import Kind, Token, Tokens
+from toolrig.core.runtime import Runtime
+from toolrig.http.auth.scopes import known_scopes
+from toolrig.http.auth.tokens import Kind, Token, Tokens
 from toolrig.http.oauth.clients import Client, Clients
 from toolrig.http.site import Site
-from toolrig.runtime import Runtime
 
 logger = getLogger(__name__)
 

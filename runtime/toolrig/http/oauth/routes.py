@@ -18,8 +18,9 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from toolrig.auth.owner import Owner
-from toolrig.auth.rate_limit import RateLimit, TooManyAttempts
+from toolrig.core.runtime import Runtime
+from toolrig.http.auth.owner import Owner
+from toolrig.http.auth.rate_limit import RateLimit, TooManyAttempts
 from toolrig.http.endpoints import Endpoint, peer_of
 from toolrig.http.oauth.client_documents import BadDocument, fetch_client, names_a_document
 from toolrig.http.oauth.clients import DigestAuthenticator
@@ -27,7 +28,6 @@ from toolrig.http.oauth.consent import Consent
 from toolrig.http.oauth.pages import problem_page, with_retry_after
 from toolrig.http.oauth.provider import CONSENT_PATH, Provider
 from toolrig.http.site import MCP_PATH, RESOURCE_METADATA_PATH, Site
-from toolrig.runtime import Runtime
 
 # Anyone can post to these routes, and none needs more.
 _LARGEST_BODY_BYTES = 32 * 1024

@@ -1,0 +1,140 @@
+"""Replacing text that a caller quotes: exactly, or by a ladder of tolerances."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from itertools import accumulate, islice
+from typing import Literal, Protocol, TypeAlias, get_args
+
+from toolrig.base.errors import ToolError
+from toolrig.engines.files.document import Document, Splice
+from toolrig.engines.files.limits import MOST_EDITED_BYTES, refuse_beyond
+from toolrig.engines.files.lines import LineIndex
+from toolrig.engines.files.redaction import excerpt, hidden_spans
+from toolrig.text.secrets import MARKER
+from toolrig_handlers.files.indentation import refit
+from toolrig_handlers.files.nearest import describe, find_nearest
+
+Rung: TypeAlias = Literal["exact", "trailing_space", "indentation"]
+
+_TOLERANCES: dict[Rung, Callable[[str], str]] = {"trailing_space": str.rstrip, "indentation": str.strip}
+_MOST_NAMED = 10
+_MOST_REPLACEMENTS = 1_000_000
+
+
+class Replacement(Protocol):
+    old: str
+    new: str
+    replace_all: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Edited:
+    document: Document
+    replacements: int
+    # The loosest that any edit needed.
+    rung: Rung
+
+
+def apply_edits(document: Document, edits: Sequence[Replacement], *, fuzzy: bool) -> Edited:
+    """Each edit sees the result of those before it."""
+    replacements = 0
+    loosest: Rung = "exact"
+    for number, edit in enumerate(edits, 1):
+        subject = f"Edit {number} of {len(edits)}: `old`" if len(edits) > 1 else "`old`"
+        rung, splices = _locate(document, edit, fuzzy, subject)
+        size = len(document.source) + sum(len(new) - (end - start) for start, end, new in splices)
+        refuse_beyond(MOST_EDITED_BYTES, size, f"{document.path}, once edited,", "Use a command for this.")
+        document = document.spliced(splices)
+        replacements += len(splices)
+        loosest = max(loosest, rung, key=get_args(Rung).index)
+    return Edited(document, replacements, loosest)
+
+
+def _locate(document: Document, edit: Replacement, fuzzy: bool, subject: str) -> tuple[Rung, list[Splice]]:
+    old = document.flatten(edit.old)
+    for rung, matches in _ladder(document, old, edit):
+        allowed = fuzzy or rung == "exact"
+        splices = list(islice(matches, (_MOST_REPLACEMENTS if edit.replace_all and allowed else _MOST_NAMED) + 1))
+        if not splices:
+            continue
+        if not allowed:
+            raise _no_match(document, old, subject, "Only white space differs: pass fuzzy=true, or copy it exactly. ")
+        if len(splices) > _MOST_REPLACEMENTS:
+            raise ToolError(
+                "too_large", f"{subject} matches over {_MOST_REPLACEMENTS:,} times. Use a command for this."
+            )
+        if len(splices) > 1 and not edit.replace_all:
+            raise _ambiguous(document, splices, subject, rung)
+        return rung, splices
+    raise _no_match(document, old, subject)
+
+
+def _ladder(document: Document, old: str, edit: Replacement) -> Iterator[tuple[Rung, Iterator[Splice]]]:
+    text = document.text
+    yield "exact", _exact(text, old, edit)
+    if old.endswith("\r") and old.strip() and "\r\n" in document.source:
+        # Quoted up to the line feed of a CRLF.
+        ending_too = _exact(text, old[:-1] + "\n", edit)
+        yield "exact", (splice._replace(new=edit.new.removesuffix("\r") + "\n") for splice in ending_too)
+    if MARKER in old:
+        yield "exact", _as_shown(text, old, edit)
+    if old.strip():
+        lines = text.split("\n")
+        for rung, key in _TOLERANCES.items():
+            yield rung, _by_lines(lines, old, document.flatten(edit.new), key, edit.replace_all)
+
+
+def _exact(text: str, old: str, edit: Replacement) -> Iterator[Splice]:
+    at = text.find(old)
+    while at >= 0:
+        yield Splice(at, at + len(old), edit.new)
+        # Places that overlap each other are still a choice that the caller has not made.
+        at = text.find(old, at + (len(old) if edit.replace_all else 1))
+
+
+def _as_shown(text: str, old: str, edit: Replacement) -> Iterator[Splice]:
+    """Match against the redacted text that a read gave, where each marker stands for its secret."""
+    spans = list(hidden_spans(text, 0, len(text)))
+    shifts = [0, *accumulate(end - start - len(MARKER) for start, end in spans)]
+    starts = [start - shift for (start, _), shift in zip(spans, shifts, strict=False)]
+    ends = [start + len(MARKER) for start in starts]
+    for start, end, new in _exact(excerpt(text, 0, len(text)), old, edit):
+        if all(bisect_left(starts, offset) == bisect_right(ends, offset) for offset in (start, end)):
+            yield Splice(start + shifts[bisect_left(starts, start)], end + shifts[bisect_left(starts, end)], new)
+
+
+def _by_lines(lines: list[str], old: str, new: str, key: Callable[[str], str], every: bool) -> Iterator[Splice]:
+    old_lines, new_lines = old.removesuffix("\n").split("\n"), new.split("\n")
+    line, offset, free_from = 0, 0, 0
+    for first in LineIndex(list(map(key, lines))).find(list(map(key, old_lines))):
+        if every and first < free_from:
+            continue
+        free_from = first + len(old_lines)
+        offset += sum(map(len, lines[line:first])) + first - line
+        line, found = first, lines[first:free_from]
+        end, fitted = offset + len("\n".join(found)), "\n".join(refit(old_lines, found, new_lines))
+        if not old.endswith("\n"):
+            yield Splice(offset, end, fitted)
+        elif free_from < len(lines):
+            yield Splice(offset, end + 1, fitted)
+        else:
+            yield Splice(offset, end, fitted.removesuffix("\n"))
+
+
+def _ambiguous(document: Document, splices: list[Splice], subject: str, rung: Rung) -> ToolError:
+    lines = [document.line_at(splice.start) for splice in splices[:_MOST_NAMED]]
+    named = [*map(str, lines), *(["more"] if len(splices) > _MOST_NAMED else [])]
+    tolerance = "" if rung == "exact" else f" with {rung.replace('_', ' ')} ignored"
+    return ToolError(
+        "ambiguous_match",
+        f"{subject} matches {document.path} more than once{tolerance}, at lines {', '.join(named[:-1])} and "
+        f"{named[-1]}. Nothing was written. Quote more of the text around it, or set replace_all.",
+        lines=lines,
+    )
+
+
+def _no_match(document: Document, old: str, subject: str, hint: str = "") -> ToolError:
+    near = find_nearest(document.text, old)
+    message = f"{subject} is not in {document.path}. Nothing was written. {hint}{describe(near)}"
+    return ToolError("no_match", message, nearest=asdict(near) if near else None)

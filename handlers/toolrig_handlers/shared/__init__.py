@@ -1,0 +1,1 @@
+"""What several groups of the core pack share, and no other server would need. It is not a group."""

@@ -1,0 +1,141 @@
+import sys
+from collections.abc import Iterator
+
+from toolrig import Call, Check, Reply, Runtime, ToolError
+from toolrig.engines.jobs import Jobs
+from toolrig.engines.processes.commands import describe_exit_code
+from toolrig_generated.models.terminals import (
+    ShellListInput,
+    ShellListOutput,
+    ShellReadInput,
+    ShellReadOutput,
+    ShellSendInput,
+    ShellSendOutput,
+    ShellStartInput,
+    ShellStartOutput,
+    ShellStopInput,
+    ShellStopOutput,
+    TerminalSummary,
+)
+from toolrig_handlers.shared.until import Until, describe_miss
+from toolrig_handlers.terminals.installation import find_tmux
+from toolrig_handlers.terminals.pages import TerminalPage, first_page, last_page
+from toolrig_handlers.terminals.service import Terminals
+from toolrig_handlers.terminals.watching import Seen, Watch
+
+_ENVELOPE_BYTES = 1_200
+_ANSWER_LINES = 200
+
+
+async def shell_start(call: Call, args: ShellStartInput) -> Reply[ShellStartOutput]:
+    terminals = call.service(Terminals)
+    terminal, sandbox_note = await terminals.start(args.name, args.command, call.workspace.folder(args.cwd))
+    backend, origin = await terminals.backend(), terminal.origin
+    output = ShellStartOutput(
+        session_id=origin.id, cwd=origin.cwd, command=origin.command, backend=backend.name, sandbox=origin.sandbox
+    )
+    limits = "" if backend.durable else "A plain PTY: it ends with this server and cannot draw full-screen programs."
+    return Reply(output, f"{limits} {sandbox_note}".strip())
+
+
+async def shell_send(call: Call, args: ShellSendInput) -> Reply[ShellSendOutput]:
+    terminals = call.service(Terminals)
+    keys = [*args.keys, "Enter"] if args.enter else args.keys
+    wanted = _watch(args, note="The input was sent.") if args.wait_s or args.until else None
+    seen = await terminals.send(args.session_id, args.input_text, keys, wanted)
+    sent = ShellSendOutput(session_id=args.session_id, sent_bytes=len(args.input_text.encode()), enter=args.enter)
+    if seen is None:
+        return Reply(sent)
+    page = last_page(seen, _ANSWER_LINES, call.result_limit - _ENVELOPE_BYTES)
+    rest = ""
+    if page.truncated and seen.since:
+        start = terminals.cursors.number(seen.view.terminal, seen.since)
+        rest = f"Only the end is shown; shell_read with cursor {start} pages through it all."
+    answer = _reading(terminals, seen, page)
+    return Reply(sent.model_copy(update=dict(answer)), _message(seen, args.wait_s, rest))
+
+
+async def shell_read(call: Call, args: ShellReadInput) -> Reply[ShellReadOutput]:
+    terminals = call.service(Terminals)
+    seen = await terminals.read(args.session_id, args.cursor, _watch(args))
+    room = call.result_limit - _ENVELOPE_BYTES
+    if args.cursor is None or seen.view.screen is not None:
+        page, rest = last_page(seen, args.lines, room), "Only the end is shown; raise `lines`, or page from cursor 0."
+    else:
+        page, rest = first_page(seen, args.lines, room), "More follows; read again with the new cursor."
+    return Reply(_reading(terminals, seen, page), _message(seen, args.wait_s, rest if page.truncated else ""))
+
+
+async def shell_stop(call: Call, args: ShellStopInput) -> ShellStopOutput:
+    terminals = call.service(Terminals)
+    terminal = await terminals.find(args.session_id)
+    if survivors := await terminals.stop(terminal):
+        named = ", ".join(f"`{process.command[:60]}` (pid {process.pid})" for process in survivors[:10])
+        raise ToolError("io_error", f"Could not end {named}. End them as their owner, then stop again.", killed=False)
+    return ShellStopOutput(session_id=args.session_id, killed=terminal.running, stderr="")
+
+
+async def shell_list(call: Call, args: ShellListInput) -> Reply[ShellListOutput]:
+    terminals = call.service(Terminals)
+    backend = await terminals.backend()
+    output = ShellListOutput(
+        sessions=[
+            TerminalSummary(
+                session_id=terminal.origin.id,
+                created=str(int(terminal.origin.created)),
+                attached=str(terminal.viewers),
+                backend=backend.name,
+                cwd=terminal.origin.cwd,
+                command=terminal.origin.command,
+                running=terminal.running,
+                exit_code=terminal.exit_code,
+                sandbox=terminal.origin.sandbox,
+            )
+            for terminal in await terminals.all()
+        ]
+    )
+    jobs = len(call.service(Jobs).active())
+    return Reply(output, f"Jobs have no terminal. job_list shows the active ones: {jobs}." if jobs else "")
+
+
+def checks(runtime: Runtime) -> Iterator[Check]:
+    tmux, chosen = find_tmux(), runtime.settings.terminal_backend
+    install = "brew install tmux" if sys.platform == "darwin" else "sudo apt install tmux"
+    if sys.platform == "win32":
+        yield Check("terminals", False, "not available on Windows; run toolrig in WSL", "wsl --install")
+    elif chosen == "pty":
+        yield Check("terminals", True, "on plain PTYs, as terminal_backend asks; they end with the server")
+    elif tmux.problem:
+        consequence = "are refused" if chosen == "tmux" else "are plain PTYs, which end with the server"
+        yield Check("terminals", False, f"{tmux.problem}, so terminals {consequence}", install)
+    else:
+        yield Check("terminals", True, f"tmux {tmux.version} at {tmux.path}")
+
+
+def _watch(args: ShellSendInput | ShellReadInput, note: str = "") -> Watch:
+    return Watch(wait_s=args.wait_s, until=Until(args.until, note=note) if args.until else None)
+
+
+def _reading(terminals: Terminals, seen: Seen, page: TerminalPage) -> ShellReadOutput:
+    terminal = seen.view.terminal
+    return ShellReadOutput(
+        session_id=terminal.origin.id,
+        output=page.text,
+        cursor=terminals.cursors.number(terminal, page.end),
+        running=terminal.running,
+        exit_code=terminal.exit_code,
+        matched=seen.matched,
+        truncated=page.truncated,
+    )
+
+
+def _message(seen: Seen, wait_s: float, rest: str) -> str:
+    terminal = seen.view.terminal
+    sentences = (
+        "" if terminal.running else "The program has ended.",
+        "" if terminal.exit_code is None else describe_exit_code(terminal.exit_code),
+        describe_miss(could_wait=terminal.running and not wait_s) if seen.matched is False else "",
+        "Earlier text was cleared or has scrolled away; this starts at the oldest that is left." if seen.gap else "",
+        rest,
+    )
+    return " ".join(filter(None, sentences))

@@ -1,0 +1,5 @@
+"""Which tools exist: packs, their specs, hooks, stubs and translations."""
+
+from toolrig.catalog.catalog import Catalog
+
+__all__ = ["Catalog"]

@@ -1,0 +1,57 @@
+"""The tools of the loaded packs, and which of them the profile lists."""
+
+from collections.abc import Iterator, Sequence
+
+from toolrig.base.errors import ToolrigError, did_you_mean
+from toolrig.base.model import JsonObject
+from toolrig.catalog.hooks import Hooks
+from toolrig.catalog.packs import Pack, Tool
+from toolrig.catalog.specs import ToolSpec
+from toolrig.catalog.translations import ENGLISH, load_translations, translate
+
+
+class Catalog:
+    def __init__(self, packs: Sequence[Pack], profile: str, language: str = ENGLISH) -> None:
+        self.packs = packs
+        self.tools: dict[str, Tool] = {}
+        for pack in packs:
+            for tool in pack.tools:
+                other = self.tools.setdefault(tool.spec.name, tool)
+                if other is not tool:
+                    raise ToolrigError(
+                        f"Packs `{other.pack.name}` and `{pack.name}` both have a tool `{tool.spec.name}`. Rename one."
+                    )
+        profiles = {name: found for pack in packs for name, found in pack.profiles.items()}
+        if profile not in profiles:
+            raise ToolrigError(
+                f"Unknown profile `{profile}`.{did_you_mean(profile, profiles)} Known: {', '.join(profiles)}."
+            )
+        self.profile = profiles[profile]
+        # A pack that has no say in the profile was named on purpose, so all of its tools are listed.
+        self.listed = {
+            name: tool
+            for name, tool in self.tools.items()
+            if name in self.profile.tools or profile not in tool.pack.profiles
+        }
+        self._translations = load_translations(packs, language)
+
+    def descriptors(self) -> list[JsonObject]:
+        """The array that `tools/list` gives."""
+        return [self.descriptor(tool.spec) for tool in self.listed.values()]
+
+    def descriptor(self, spec: ToolSpec) -> JsonObject:
+        listed = translate(spec.descriptor, self._translations.get(spec.name, {}))
+        if not (self.profile.hide_mixins and spec.mixin_parameters):
+            return listed
+        return {**listed, "inputSchema": without_parameters(listed["inputSchema"], spec.mixin_parameters)}
+
+    def hooks(self) -> Iterator[Hooks]:
+        return (group.hooks for pack in self.packs for group in pack.groups)
+
+
+def without_parameters(schema: JsonObject, hidden: frozenset[str]) -> JsonObject:
+    trimmed = {key: value for key, value in schema.items() if key != "required"}
+    trimmed["properties"] = {name: shape for name, shape in schema["properties"].items() if name not in hidden}
+    if required := [name for name in schema.get("required", ()) if name not in hidden]:
+        trimmed["required"] = required
+    return trimmed

@@ -1,0 +1,87 @@
+"""Packs: generated sets of tools, found through the `toolrig.packs` entry point."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib import import_module
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import from_json
+
+from toolrig.base.errors import ToolrigError, did_you_mean
+from toolrig.base.model import Model
+from toolrig.catalog.hooks import Hooks
+from toolrig.catalog.specs import Profile, ToolSpec
+from toolrig.catalog.stubs import Binding
+
+CORE_PACK = "core"
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    hooks: Hooks = field(default_factory=Hooks)
+    settings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Tool:
+    spec: ToolSpec
+    pack: "Pack"
+    group: str
+
+    @cached_property
+    def binding(self) -> Binding:
+        """The handler and its types. The first use imports the group."""
+        bindings: Mapping[str, Binding] = import_module(f"{self.pack.package}.bindings.{self.group}").BINDINGS
+        return bindings[self.spec.name]
+
+
+@dataclass(frozen=True)
+class Pack:
+    name: str
+    package: str
+    folder: Path
+    groups: Sequence[Group]
+
+    def read(self, name: str) -> Any:
+        """One of the pack's generated JSON files."""
+        return from_json((self.folder / name).read_bytes())
+
+    @cached_property
+    def tools(self) -> Sequence[Tool]:
+        return [
+            Tool(ToolSpec.from_json(record), self, group.name)
+            for group in self.groups
+            for record in self.read(f"tools/{group.name}.json")
+        ]
+
+    @cached_property
+    def profiles(self) -> Mapping[str, Profile]:
+        return {
+            name: Profile(name, frozenset(row["tools"]), row["mode"], row["hide_mixins"], row["instructions"])
+            for name, row in self.read("profiles.json").items()
+        }
+
+    def settings_model(self, group: Group) -> type[Model]:
+        model: type[Model] = import_module(f"{self.package}.models.{group.name}").Settings
+        return model
+
+
+def load_packs(names: Iterable[str] = ()) -> list[Pack]:
+    """The built-in pack, then the named ones. An installed pack that is not named is never imported."""
+    installed = {entry.name: entry for entry in entry_points(group="toolrig.packs")}
+    packs = []
+    for name in dict.fromkeys([CORE_PACK, *names]):
+        if name not in installed:
+            raise ToolrigError(
+                f"No pack named `{name}` is installed.{did_you_mean(name, installed)} "
+                "Install it into toolrig's environment, by path or git URL."
+            )
+        try:
+            packs.append(installed[name].load())
+        except ImportError as error:
+            raise ToolrigError(f"Pack `{name}` does not load: {error}. Run `toolrig gen` in its project.") from error
+    return packs

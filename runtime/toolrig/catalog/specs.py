@@ -1,0 +1,95 @@
+"""What the pipeline knows about a tool: its spec as frozen data, read from generated JSON."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from toolrig.base.model import JsonObject
+
+Effect: TypeAlias = Literal["read", "note", "write", "execute"]
+Mode: TypeAlias = Literal["auto", "guarded", "ask", "allowlist", "plan", "readonly"]
+
+REMOTE_SCOPE = "remote:use"
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    """What a call does and needs. One tool may have several, chosen by an argument."""
+
+    effect: Effect
+    gated: bool
+    scopes: tuple[str, ...]
+
+    @classmethod
+    def from_json(cls, record: JsonObject) -> "Policy":
+        return cls(record["effect"], record["gated"], tuple(record["scopes"]))
+
+
+@dataclass(frozen=True, slots=True)
+class ToolSpec:
+    name: str
+    descriptor: JsonObject
+    policy: Policy
+    policy_parameter: str | None
+    policy_cases: Mapping[str, Policy]
+    remote: bool
+    mixin_parameters: frozenset[str]
+    sensitive: tuple[tuple[str, ...], ...]
+    hidden_in_approvals: tuple[tuple[str, ...], ...]
+    command_parameter: str | None
+    in_plan_mode: JsonObject
+    result: Literal["envelope", "flat", "text", "content"]
+    queue: Literal["commands", "writes", "none"]
+    visibility: Literal["model", "app"]
+    audit: bool
+    errors: frozenset[str]
+
+    @classmethod
+    def from_json(cls, record: JsonObject) -> "ToolSpec":
+        return cls(
+            name=record["descriptor"]["name"],
+            descriptor=record["descriptor"],
+            policy=Policy.from_json(record["policy"]),
+            policy_parameter=record["policy_parameter"],
+            policy_cases={value: Policy.from_json(case) for value, case in record["policy_cases"].items()},
+            remote=record["remote"],
+            mixin_parameters=frozenset(record["mixin_parameters"]),
+            sensitive=tuple(tuple(path) for path in record["sensitive"]),
+            hidden_in_approvals=tuple(tuple(path) for path in record["hidden_in_approvals"]),
+            command_parameter=record["command_parameter"],
+            in_plan_mode=record.get("in_plan_mode", {}),
+            result=record["result"],
+            queue=record["queue"],
+            visibility=record["visibility"],
+            audit=record["audit"],
+            errors=frozenset(record["errors"]),
+        )
+
+    @property
+    def input_schema(self) -> JsonObject:
+        schema: JsonObject = self.descriptor["inputSchema"]
+        return schema
+
+    def policy_for(self, arguments: Mapping[str, object]) -> Policy:
+        if self.policy_parameter is None:
+            return self.policy
+        default = self.input_schema["properties"][self.policy_parameter].get("default")
+        return self.policy_cases.get(str(arguments.get(self.policy_parameter, default)), self.policy)
+
+    def scopes_for(self, arguments: Mapping[str, object]) -> tuple[str, ...]:
+        scopes = self.policy_for(arguments).scopes
+        return (*scopes, REMOTE_SCOPE) if self.machine_for(arguments) else scopes
+
+    def machine_for(self, arguments: Mapping[str, object]) -> str | None:
+        """The worker that these arguments name, or None for this machine."""
+        machine = arguments.get("machine") if self.remote else None
+        return machine if isinstance(machine, str) and machine not in ("", "local") else None
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    name: str
+    tools: frozenset[str]
+    mode: Mode
+    hide_mixins: bool
+    instructions: str

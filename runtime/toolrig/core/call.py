@@ -1,0 +1,126 @@
+"""One call on its way through the pipeline: all that a handler is given besides its arguments."""
+
+import os
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, TypeVar
+
+from toolrig.base.model import JsonObject, Model
+from toolrig.base.results import Result
+from toolrig.catalog.packs import Tool
+from toolrig.catalog.specs import Mode, Policy, ToolSpec
+from toolrig.core.asking import Answer, Asker, ClientAsker, Question, ask, ask_client
+from toolrig.core.services import AService
+from toolrig.jail.workspace import Workspace
+from toolrig.state.store import Store
+
+if TYPE_CHECKING:
+    from toolrig.core.runtime import Runtime
+    from toolrig.settings import Settings
+
+AModel = TypeVar("AModel", bound=Model)
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    """Who is calling, and how to reach them. `scopes` is None for the machine's owner, who has them all."""
+
+    client: str
+    actor: Literal["agent", "person"] = "agent"
+    scopes: frozenset[str] | None = None
+    asker: Asker | None = None
+    on_progress: Callable[[str], Awaitable[None]] | None = None
+    # The SDK's request context, when the call came over MCP.
+    mcp_request: object = None
+    # Only the client says that a person is acting, as with an MCP App. The record takes its word; approvals do not.
+    unproven: bool = False
+    client_asker: ClientAsker | None = None
+    # What its commands leave in the background is ended with them.
+    foreground_only: bool = False
+
+    @property
+    def is_proven_person(self) -> bool:
+        return self.actor == "person" and not self.unproven
+
+
+@dataclass(eq=False, slots=True)
+class Call:
+    runtime: "Runtime"
+    tool: Tool
+    caller: Caller
+    arguments: JsonObject
+    # The call whose handler made this one. Its approval and its place in the queue cover this one too.
+    parent: "Call | None" = None
+    id: str = field(default_factory=lambda: "c_" + os.urandom(8).hex())
+    # The most bytes of JSON that the result may take. Raise it when a parameter asks for more.
+    result_limit: int = field(init=False)
+    # For the audit entry of a tool that manages a Logical Session, and so does not run inside one.
+    subject_session_id: str | None = field(default=None, init=False)
+    # Whether the handler has been entered. Until then, cancelling the call changes nothing.
+    begun: bool = field(default=False, init=False)
+
+    def __post_init__(self) -> None:
+        self.result_limit = self.settings.max_result_bytes
+
+    @property
+    def name(self) -> str:
+        return self.tool.spec.name
+
+    @property
+    def spec(self) -> ToolSpec:
+        return self.tool.spec
+
+    @property
+    def policy(self) -> Policy:
+        return self.spec.policy_for(self.arguments)
+
+    @property
+    def mode(self) -> Mode:
+        return self.runtime.mode
+
+    @property
+    def workspace(self) -> Workspace:
+        return self.runtime.workspace
+
+    @property
+    def store(self) -> Store:
+        return self.runtime.store
+
+    @property
+    def settings(self) -> "Settings":
+        return self.runtime.settings
+
+    @property
+    def machine(self) -> str | None:
+        return self.spec.machine_for(self.arguments)
+
+    @property
+    def logical_session_id(self) -> str | None:
+        return self.mixin("logical_session_id") or (self.parent.logical_session_id if self.parent else None)
+
+    def mixin(self, name: str) -> str | None:
+        """A parameter that a mixin added. These are the pipeline's, and not in the handler's `args`."""
+        value = self.arguments.get(name) if name in self.spec.mixin_parameters else None
+        return value if isinstance(value, str) else None
+
+    def configured(self, model: type[AModel]) -> AModel:
+        """The settings that a group's spec declares, as its generated `Settings` model."""
+        return self.runtime.configured(model)
+
+    def service(self, kind: type[AService]) -> AService:
+        return self.runtime.services.get(kind)
+
+    async def progress(self, message: str) -> None:
+        if self.caller.on_progress:
+            await self.caller.on_progress(message)
+
+    async def ask(self, question: Question) -> Answer:
+        return await ask(self, question)
+
+    async def ask_client(self, requests: Mapping[str, JsonObject]) -> dict[str, JsonObject]:
+        """Put MCP requests for elicitation, sampling or roots to the client. Each result has its request's key."""
+        return await ask_client(self, requests)
+
+    async def invoke(self, tool: str, arguments: JsonObject) -> Result:
+        """Call another tool through the pipeline, as the same caller. The generated stubs do this with types."""
+        return await self.runtime.invoke(tool, arguments, self.caller, parent=self)

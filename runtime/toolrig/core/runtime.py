@@ -1,0 +1,145 @@
+"""One server's parts, put together: settings, tools, workspace, state and services."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Coroutine
+from pathlib import Path
+from typing import Any, Self, cast
+
+from toolrig.base.errors import ToolError, ToolrigError, did_you_mean
+from toolrig.base.model import JsonObject, Model
+from toolrig.base.results import Result
+from toolrig.catalog.catalog import Catalog
+from toolrig.catalog.packs import load_packs
+from toolrig.core import pipeline
+from toolrig.core.asking import Asker
+from toolrig.core.call import AModel, Call, Caller
+from toolrig.core.events import Events
+from toolrig.core.services import Services
+from toolrig.jail.workspace import Workspace
+from toolrig.settings import Settings
+from toolrig.settings.sources import Sources, config_folder, default_state_folder
+from toolrig.state.audit import AuditLog
+from toolrig.state.store import Store
+
+logger = logging.getLogger(__name__)
+
+
+class Runtime:
+    """Use it as an async context manager, which closes its services at the end."""
+
+    def __init__(self, sources: Sources, *, clock: Callable[[], float] = time.time) -> None:
+        self.clock = clock
+        self.sources = sources
+        self.settings = sources.read(Settings)
+        self.catalog = Catalog(load_packs(self.settings.packs), self.settings.profile, self.settings.lang)
+        self.mode = self.settings.mode or self.catalog.profile.mode
+        self._configured: dict[type[Model], Model] = {}
+        self._check_settings()
+        root = self.settings.workspace.expanduser().resolve()
+        if not root.is_dir():
+            raise ToolrigError(f"The workspace {root} is not a folder. Create it, or pass another --workspace.")
+        self.state_dir = (self.settings.state_dir or default_state_folder(root)).expanduser().resolve()
+        self.state_folder()
+        self.workspace = Workspace(
+            root,
+            private=[self.state_dir, default_state_folder(root).parent, config_folder()],
+            denied=self.settings.denied_paths,
+        )
+        self.store = Store(self.state_dir / "state.db")
+        self.store.check_format()
+        self.audit = AuditLog(self.state_dir, self.settings.audit_max_bytes)
+        self.events = Events(self.catalog.hooks())
+        self.services = Services(self)
+        # Answers for callers that have no way to ask. It refuses at once if no person is there to answer.
+        self.fallback_asker: Asker | None = None
+        # Set as soon as the end is certain, before calls are cancelled, so that they clean up in a hurry.
+        self.stopping = False
+        self._startup: asyncio.Task[None] | None = None
+        self._startup_queue = asyncio.Lock()
+        self._waiting_for_startup = 0
+        self._background: set[asyncio.Task[Any]] = set()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        self.stopping = True
+        for task in self._background:
+            task.cancel()
+        await asyncio.gather(*self._background, return_exceptions=True)
+        await self.services.close()
+        self.store.close()
+        self.audit.close()
+
+    async def invoke(self, name: str, arguments: JsonObject, caller: Caller, *, parent: Call | None = None) -> Result:
+        """Run any tool of the loaded packs. A transport checks first that the profile lists it."""
+        tool = self.catalog.tools.get(name)
+        if tool is None:
+            return Result.failure(self.unknown_tool(name, caller))
+        await self.started()
+        return await pipeline.run(Call(self, tool, caller, arguments, parent))
+
+    def unknown_tool(self, name: str, caller: Caller) -> ToolError:
+        """Record the refusal of a tool that is not there, or not listed, and say which."""
+        pipeline.record_unknown_tool(self, name, caller)
+        if name in self.catalog.tools:
+            return ToolError("unknown_tool", f"The `{self.catalog.profile.name}` profile does not list `{name}`.")
+        return ToolError("unknown_tool", f"Unknown tool `{name[:100]}`.{did_you_mean(name, self.catalog.listed)}")
+
+    async def started(self) -> None:
+        """Wait for the groups' start-up hooks, such as recovery after a crash. They run once, before any call."""
+        if self._startup is None:
+            self._startup = self.spawn(self._run_startup_hooks())
+        elif self._startup.done() and not self._waiting_for_startup:
+            return
+        self._waiting_for_startup += 1
+        # The lock is first come, first served, so a call that arrives as the hooks end overtakes none that waited.
+        try:
+            async with self._startup_queue:
+                if not self._startup.done():
+                    await asyncio.shield(self._startup)
+        finally:
+            self._waiting_for_startup -= 1
+
+    def spawn(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
+        """Run something in the background. Shutdown cancels it and waits for it."""
+        task = asyncio.create_task(work)
+        self._background.add(task)
+        task.add_done_callback(self._background.discard)
+        return task
+
+    def configured(self, model: type[AModel]) -> AModel:
+        if model not in self._configured:
+            self._configured[model] = self.sources.read(model)
+        return cast(AModel, self._configured[model])
+
+    def state_folder(self, *parts: str) -> Path:
+        """A folder under the state folder, made on first need, that only this user can enter."""
+        folder = self.state_dir.joinpath(*parts)
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise ToolError(
+                "state_unavailable",
+                f"Cannot create the state folder {folder}: {error.strerror}. Use another --state-dir.",
+            ) from error
+        return folder
+
+    def _check_settings(self) -> None:
+        known = set(Settings.model_fields)
+        for pack in self.catalog.packs:
+            for group in pack.groups:
+                known.update(group.settings)
+                if self.sources.gives_any(group.settings):
+                    self.configured(pack.settings_model(group))
+        self.sources.refuse_unknown(known)
+
+    async def _run_startup_hooks(self) -> None:
+        for hooks in self.catalog.hooks():
+            if hooks.startup:
+                try:
+                    await hooks.startup()(self)
+                except Exception:
+                    logger.exception("A start-up hook failed")

@@ -1,0 +1,1 @@
+"""Machinery that several groups of tools share. It knows no tool by name."""

@@ -1,0 +1,118 @@
+"""Path locks for every server on a state folder. Tickets are served in the order in which they were drawn."""
+
+import asyncio
+import json
+import logging
+import os
+import sqlite3
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from typing import TYPE_CHECKING, Any
+
+from toolrig.base.errors import ToolError
+from toolrig.base.threads import in_thread
+from toolrig.core.instances import Instance
+from toolrig.core.services import Service
+from toolrig.engines.files.journal import Journal
+from toolrig.jail.workspace import Location
+from toolrig.state.store import Tables
+
+if TYPE_CHECKING:
+    from toolrig.core.runtime import Runtime
+
+logger = logging.getLogger(__name__)
+
+_TABLES = Tables(
+    "file_locks",
+    ["CREATE TABLE file_locks (ticket INTEGER PRIMARY KEY AUTOINCREMENT, instance TEXT NOT NULL, keys TEXT NOT NULL)"],
+)
+_POLL_S = 0.01
+# Only a stopped or stuck server holds a lock this long.
+_PATIENCE_S = 120
+
+
+class PathLocks(Service):
+    """A lock on a folder covers all under it, and one on a file covers its hard links."""
+
+    def __init__(self, runtime: "Runtime") -> None:
+        super().__init__(runtime)
+        self._released: dict[int, asyncio.Event] = {}
+
+    @asynccontextmanager
+    async def hold(self, locations: Sequence[Location]) -> AsyncIterator[int]:
+        keys = {key for location in locations for key in _keys(location)}
+        sql = "INSERT INTO file_locks (instance, keys) VALUES (?, ?) RETURNING ticket"
+        ticket: int = self._run(sql, self._instance.id, json.dumps(list(keys)))[0]["ticket"]
+        async with self._owning(ticket):
+            for row in self._run("SELECT * FROM file_locks WHERE ticket < ? ORDER BY ticket", ticket):
+                if _overlap(keys, set(json.loads(row["keys"]))):
+                    await self._wait_for(row["ticket"])
+            yield ticket
+
+    async def recover(self) -> None:
+        """Roll back what dead servers left unfinished, and free their locks."""
+        for row in self._run("SELECT * FROM file_locks ORDER BY ticket"):
+            if not self._instance.is_alive(row["instance"]):
+                await self._take_over(row)
+
+    @property
+    def _instance(self) -> Instance:
+        return self.runtime.services.get(Instance)
+
+    @asynccontextmanager
+    async def _owning(self, ticket: int) -> AsyncIterator[None]:
+        self._released[ticket] = asyncio.Event()
+        try:
+            yield
+        finally:
+            self._released.pop(ticket).set()
+            try:
+                self._run("DELETE FROM file_locks WHERE ticket = ?", ticket)
+            except ToolError as error:
+                logger.warning("A path lock stays on record until it is next wanted: %s", error)
+
+    async def _wait_for(self, ticket: int) -> None:
+        deadline = asyncio.get_running_loop().time() + _PATIENCE_S
+        while rows := self._run("SELECT * FROM file_locks WHERE ticket = ?", ticket):
+            if ticket in self._released:
+                await self._released[ticket].wait()
+            elif rows[0]["instance"] == self._instance.id or not self._instance.is_alive(rows[0]["instance"]):
+                await self._take_over(rows[0])
+            elif asyncio.get_running_loop().time() < deadline:
+                await asyncio.sleep(_POLL_S)
+            else:
+                raise ToolError(
+                    "state_unavailable",
+                    f"Another server on this state folder has held the path for {_PATIENCE_S} s. Resume or end it.",
+                )
+
+    async def _take_over(self, row: sqlite3.Row) -> None:
+        # The ticket keeps its place, so nobody touches those paths before the roll-back is through.
+        sql = "UPDATE file_locks SET instance = ? WHERE ticket = ? AND instance = ? RETURNING ticket"
+        if self._run(sql, self._instance.id, row["ticket"], row["instance"]):
+            async with self._owning(row["ticket"]):
+                await in_thread(self.runtime.services.get(Journal).recover, row["ticket"])
+
+    def _run(self, sql: str, *values: Any) -> list[sqlite3.Row]:
+        return self.runtime.store.rows(_TABLES, sql, values)
+
+
+def _keys(location: Location) -> Iterator[str]:
+    # Folded, because some disks ignore case. On the others this costs only a needless wait.
+    yield "/".join(("", *location.parts)).casefold()
+    with suppress(OSError):
+        found = os.lstat(location.absolute)
+        if found.st_nlink > 1:
+            yield f"/\0{found.st_dev}:{found.st_ino}"
+
+
+def _overlap(mine: set[str], theirs: set[str]) -> bool:
+    return not (mine.isdisjoint(_with_folders(theirs)) and theirs.isdisjoint(_with_folders(mine)))
+
+
+def _with_folders(keys: set[str]) -> Iterator[str]:
+    for key in keys:
+        yield key
+        while key:
+            key = key.rpartition("/")[0]
+            yield key

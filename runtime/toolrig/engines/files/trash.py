@@ -1,0 +1,35 @@
+"""Where deleted and overwritten things wait: `.toolrig/trash/<change>/<step>/<the path they had>`."""
+
+import logging
+import os
+from contextlib import suppress
+
+from toolrig.base.errors import ToolError
+from toolrig.engines.files import disk
+from toolrig.jail.workspace import SCRATCH_FOLDER, Location, Workspace
+
+logger = logging.getLogger(__name__)
+
+
+class Trash:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self.top = Location(workspace.root, (SCRATCH_FOLDER, "trash"))
+
+    def place_for(self, change_id: str, step: int | str, original: Location) -> Location:
+        # Private, because the folder that a file came from may have been.
+        with self._workspace.scratch("trash").parent() as (folder, name), suppress(FileExistsError):
+            os.mkdir(name, 0o700, dir_fd=folder)
+        return Location(self.top.root, (*self.top.parts, change_id, str(step), *original.parts))
+
+    def size(self, change_id: str) -> int:
+        found = disk.walk(self.top.child(change_id))
+        return sum(
+            entry.stat(follow_symlinks=False).st_size for _, entry in found if entry.is_file(follow_symlinks=False)
+        )
+
+    def discard(self, change_id: str) -> None:
+        try:
+            disk.remove(self.top.child(change_id))
+        except (ToolError, RecursionError) as error:
+            logger.warning("The trash of %s could not be emptied: %s", change_id, error)

@@ -1,0 +1,8 @@
+"""Work that goes on after the call that started it: a process under a keeper, or a coroutine in the server."""
+
+from toolrig.engines.jobs.engine import Jobs
+from toolrig.engines.jobs.managed import ManagedJob, Runner
+from toolrig.engines.jobs.records import JobRecord
+from toolrig.engines.jobs.shell import Command
+
+__all__ = ["Command", "JobRecord", "Jobs", "ManagedJob", "Runner"]

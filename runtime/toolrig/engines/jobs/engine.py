@@ -1,0 +1,287 @@
+"""The life of a job: start, look, stop, retry and prune."""
+
+import asyncio
+import os
+import shutil
+import time
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from typing import TYPE_CHECKING, Literal
+
+from toolrig.base.errors import ToolError
+from toolrig.base.model import JsonObject
+from toolrig.core.call import Call
+from toolrig.core.instances import Instance
+from toolrig.core.services import Service
+from toolrig.engines.jobs.logs import Log
+from toolrig.engines.jobs.managed import ManagedJobs, Runner
+from toolrig.engines.jobs.records import JobRecord, Records
+from toolrig.engines.jobs.shell import Command, ShellJobs, folder_of
+from toolrig.engines.processes import Processes, Running
+from toolrig.jail.workspace import Location
+from toolrig.text.excerpts import clip
+
+if TYPE_CHECKING:
+    from toolrig.core.runtime import Runtime
+
+_STOP_GRACE_S = 3
+_STOP_PATIENCE_S = 30
+_LONGEST_COMMAND = 2_000
+_LONGEST_DEFAULT_NAME = 60
+_SHOWN_AS_STORED = (
+    *("job_id", "kind", "name", "status", "cwd", "created_at", "updated_at", "last_started_at", "completed_at"),
+    *("exit_code", "error", "attempts", "progress", "result", "logical_session_id", "purpose", "sandbox"),
+)
+_CLEARED_BY_RETRY = ("completed_at", "exit_code", "error", "progress", "result", "process", "sandbox")
+
+
+@dataclass(frozen=True, slots=True)
+class Stopped:
+    job: JobRecord
+    # Whether there was anything to stop.
+    killed: bool
+    survivors: list[Running]
+
+
+class Jobs(Service):
+    """Nothing watches a job: each look, from any server, compares its record with the facts."""
+
+    def __init__(self, runtime: "Runtime") -> None:
+        super().__init__(runtime)
+        self._instance = runtime.services.get(Instance)
+        self._processes = runtime.services.get(Processes)
+        self._records = Records(runtime.store, runtime.clock)
+        self._shell = ShellJobs(runtime, self._records)
+        self._managed = ManagedJobs(runtime, self._records)
+
+    async def start(
+        self,
+        call: Call,
+        what: Command,
+        *,
+        command: str,
+        cwd: Location,
+        name: str | None = None,
+        ends_with_server: bool = False,
+        tied: bool = False,
+    ) -> JobRecord:
+        """Run a process as a job. `command` is how the record names it.
+
+        With `ends_with_server` it is ended when this server exits, however that happens. `tied` is the same, but only
+        until `release`.
+        """
+        job = self._create(call, "shell", asdict(what), command, cwd.relative, name, ends_with_server)
+        return await self._launch(job, tied=tied)
+
+    async def release(self, job_id: str) -> None:
+        await self._shell.release(job_id)
+
+    def provide(self, runner_name: str, runner: Runner) -> None:
+        """Name the runner of one kind of managed job, and resume those that were interrupted.
+
+        Call this from the group's startup hook. The name is stored with each job, so it must never change.
+        """
+        self._managed.runners[runner_name] = runner
+        if self.runtime.store.path.exists():
+            for job in self._records.active():
+                if job.request.get("runner") == runner_name:
+                    self._settle(job)
+
+    async def start_managed(
+        self,
+        call: Call,
+        runner_name: str,
+        parameters: JsonObject,
+        *,
+        command: str,
+        name: str | None = None,
+        awaits_runner: bool = False,
+    ) -> JobRecord:
+        """Run a provided runner as a job. `command` says in one line what it does.
+
+        `awaits_runner` is for a runner that only some servers provide: the others then never take the job for lost.
+        """
+        request = {"runner": runner_name, "parameters": parameters, "awaits_runner": awaits_runner}
+        return await self._launch(self._create(call, "managed", request, command, ".", name, ends_with_server=False))
+
+    def get(self, job_id: str) -> JobRecord:
+        return self._settle(self._records.get(job_id))
+
+    def active(self, logical_session_id: str | None = None) -> list[JobRecord]:
+        """The jobs that have not ended, newest first: all of them, or one Logical Session's."""
+        jobs = (job for job in self._records.active() if logical_session_id in (None, job.logical_session_id))
+        return [job for job in map(self._settle, jobs) if job.is_active]
+
+    def page(self, *, include_ended: bool, limit: int, offset: int) -> tuple[list[JobRecord], dict[str, int]]:
+        """Some jobs, active ones first, and how many there are of each status."""
+        self.active()
+        self.prune()
+        return self._records.page(include_ended=include_ended, limit=limit, offset=offset), self._records.counts()
+
+    def log(self, job: JobRecord) -> Log:
+        return Log(folder_of(self.runtime, job), job.log_start)
+
+    def describe(self, job: JobRecord, *, whole: bool = False) -> JsonObject:
+        """The job with the keys of the `Job` type: answer with `Job(**jobs.describe(job))`."""
+        first, end = self.log(job).bounds()
+        return {key: getattr(job, key) for key in _SHOWN_AS_STORED} | {
+            "command": job.command if whole else clip(job.command, _LONGEST_COMMAND),
+            "session_id": None,
+            "backend": "process" if job.kind == "shell" else "managed",
+            "log_truncated": first > job.log_start,
+            "output_bytes": end - job.log_start,
+            "pid": job.process["pid"] if job.process and job.is_active else None,
+            "ends_with_server": job.ends_with_server or None,
+        }
+
+    async def processes(self, job: JobRecord) -> list[Running]:
+        """What runs for a job now. One that has ended may have left some in the background."""
+        process = self._shell.process_of(job)
+        return await process.running() if process else []
+
+    async def wait(
+        self, job_id: str, timeout_s: float, until: Callable[[JobRecord], bool] = lambda job: not job.is_active
+    ) -> JobRecord:
+        """The job once it has ended, or as it is when the time is up."""
+        deadline, pause = time.monotonic() + timeout_s, 0.002
+        while not until(job := self.get(job_id)) and time.monotonic() < deadline:
+            await asyncio.sleep(pause)
+            pause = min(pause * 2, 0.05)
+        return job
+
+    async def stop(self, job_id: str, *, grace_s: float = _STOP_GRACE_S) -> Stopped:
+        """End a job and all that it started. It is seen through even if the caller is cancelled."""
+        stopped: Stopped = await asyncio.shield(self.runtime.spawn(self._stop(job_id, grace_s)))
+        return stopped
+
+    async def retry(self, call: Call, job_id: str) -> JobRecord:
+        ended = self.get(job_id)
+        granted = call.caller.scopes
+        if granted is not None and (missing := sorted(set(ended.scopes) - granted)):
+            raise ToolError("insufficient_scope", f"Running {job_id} again needs the scope {', '.join(missing)}.")
+        if ended.is_active:
+            raise _still_active(ended)
+        if process := self._shell.process_of(ended):
+            await process.end(_STOP_GRACE_S)
+        job = self._records.change(
+            ended,
+            status="starting",
+            attempts=ended.attempts + 1,
+            owner=self._instance.id,
+            last_started_at=self.runtime.clock(),
+            log_start=self.log(ended).bounds()[1],
+            logical_session_id=call.logical_session_id or ended.logical_session_id,
+            **dict.fromkeys(_CLEARED_BY_RETRY),
+        )
+        if job is None:
+            raise _still_active(ended)
+        return await self._launch(job, before=ended)
+
+    def prune(self) -> None:
+        settings = self.runtime.settings
+        before = self.runtime.clock() - settings.job_retention_days * 86_400
+        for job in self._records.expired(kept=settings.jobs_kept, before=before):
+            process = self._shell.process_of(job)
+            # Its record is the only way to what it left running.
+            if not (process and process.is_kept()) and self._records.remove(job):
+                shutil.rmtree(folder_of(self.runtime, job).parent, ignore_errors=True)
+
+    async def close(self) -> None:
+        stops = (self._stop(job_id, self._processes.grace_s()) for job_id in self._shell.tied())
+        await asyncio.gather(*stops, return_exceptions=True)
+        await self._shell.close()
+
+    def _create(
+        self,
+        call: Call,
+        kind: Literal["shell", "managed"],
+        request: JsonObject,
+        command: str,
+        cwd: str,
+        name: str | None,
+        ends_with_server: bool,
+    ) -> JobRecord:
+        self.active()
+        self.prune()
+        now = self.runtime.clock()
+        job = JobRecord(
+            job_id="job_" + os.urandom(6).hex(),
+            kind=kind,
+            name=name or clip(command.strip().partition("\n")[0], _LONGEST_DEFAULT_NAME),
+            command=command,
+            cwd=cwd,
+            request=request,
+            owner=self._instance.id,
+            created_at=now,
+            updated_at=now,
+            last_started_at=now,
+            logical_session_id=call.logical_session_id,
+            purpose=call.mixin("purpose"),
+            scopes=sorted(call.policy.scopes),
+            ends_with_server=ends_with_server,
+        )
+        self._records.add(job)
+        return job
+
+    async def _launch(self, job: JobRecord, *, tied: bool = False, before: JobRecord | None = None) -> JobRecord:
+        """If it cannot start, all is as it was: no job, or the attempt `before` with its log."""
+        folder = folder_of(self.runtime, job)
+        try:
+            self.runtime.state_folder("jobs", job.job_id, folder.name)
+            started = self._managed.launch(job) if job.kind == "managed" else await self._shell.launch(job)
+        except BaseException:
+            shutil.rmtree(folder if before else folder.parent, ignore_errors=True)
+            if before:
+                self._records.change(job, **asdict(before))
+            else:
+                self._records.remove(job)
+            raise
+        if before:
+            shutil.rmtree(folder_of(self.runtime, before), ignore_errors=True)
+        if not (tied or job.ends_with_server):
+            await self.release(job.job_id)
+        return started
+
+    async def _stop(self, job_id: str, grace_s: float) -> Stopped:
+        job = await self.wait(job_id, _STOP_PATIENCE_S, lambda job: job.status != "starting")
+        if job.status == "running":
+            job = self._records.change(job, status="stopping") or self.get(job_id)
+        killed, survivors = job.is_active, []
+        if process := self._shell.process_of(job):
+            killed = killed or bool(await process.running())
+            survivors = await process.end(grace_s)
+        attempt, patience = job.attempts, 0 if survivors else _STOP_PATIENCE_S
+        job = await self.wait(job_id, patience, lambda job: not job.is_active or job.attempts != attempt)
+        return Stopped(job, killed, survivors)
+
+    def _settle(self, job: JobRecord) -> JobRecord:
+        if not job.is_active:
+            return job
+        if job.process:
+            ending = self._shell.ending(job)
+        elif self._instance.is_alive(job.owner):
+            ending = None
+        elif job.status == "stopping":
+            ending = {"status": "stopped"}
+        elif job.kind == "managed" and self._managed.can_resume(job):
+            return self._resume(job)
+        elif job.request.get("awaits_runner"):
+            return replace(job, error="Its server has gone. It goes on when that one is back.")
+        else:
+            ending = {"status": "lost", "error": "The server that ran it has gone."}
+        if ending is None:
+            return job
+        return self._records.change(job, **{"completed_at": self.runtime.clock(), **ending}) or self.get(job.job_id)
+
+    def _resume(self, job: JobRecord) -> JobRecord:
+        if taken := self._records.change(job, owner=self._instance.id):
+            try:
+                self.runtime.state_folder("jobs", job.job_id, str(job.attempts))
+                return self._managed.launch(taken, resumed=True)
+            except (ToolError, OSError) as error:
+                self._records.amend(job.job_id, status="failed", error=str(error), completed_at=self.runtime.clock())
+        return self._records.get(job.job_id)
+
+
+def _still_active(job: JobRecord) -> ToolError:
+    return ToolError("job_active", f"{job.job_id} is running. Wait for it to end, or stop it first.")

@@ -1,0 +1,122 @@
+"""Running a caller's command, and telling the caller how it went."""
+
+import signal
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+
+from toolrig.base.errors import ToolError
+from toolrig.base.model import JsonObject
+from toolrig.core.call import Call
+from toolrig.engines.processes.sandbox import Confined
+from toolrig.engines.processes.supervisor import Processes
+from toolrig.engines.processes.transcript import Transcript
+from toolrig.engines.processes.tree import Running
+from toolrig.jail.workspace import Location
+from toolrig.text.excerpts import clip, json_size
+
+_LONGEST_ECHO = 2_000
+_MOST_LISTED = 10
+# For the keys, the message (which a failure carries twice) and what a handler adds.
+_ENVELOPE_BYTES = 1_600
+
+
+@dataclass(frozen=True, slots=True)
+class CommandReport:
+    """`data` has the keys of the `Cmd` type: answer with `Reply(Cmd(**report.data), report.message)`."""
+
+    data: JsonObject
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Ending:
+    exit_code: int | None
+    timed_out: bool
+    duration_ms: int
+    still_running: Sequence[Running] = ()
+
+
+async def run_command(
+    call: Call,
+    program: Confined | Sequence[str],
+    *,
+    command: str,
+    cwd: Location,
+    timeout_s: float,
+    stdin: bytes | None = None,
+    env: Mapping[str, str] | None = None,
+    max_output_bytes: int | None = None,
+    advice: str = "Allow it more time.",
+    **extra: object,
+) -> CommandReport:
+    """Run it with progress and bounded output. A time-out raises `timeout`, with the output so far and `advice`.
+
+    `command` is how the result names it, and `extra` holds more keys for the result.
+    """
+    confined = program if isinstance(program, Confined) else Confined(program)
+    transcript = Transcript(call, max_output_bytes)
+    async with transcript.recording():
+        finished = await call.service(Processes).run(
+            confined.argv,
+            cwd=cwd.absolute,
+            timeout_s=timeout_s,
+            env=env,
+            stdin=stdin,
+            on_stdout=transcript.on_stdout,
+            on_stderr=transcript.on_stderr,
+            end_background=confined.backend is not None or call.caller.foreground_only,
+        )
+    ending = Ending(finished.exit_code, finished.timed_out, finished.duration_ms, finished.still_running)
+    if not ending.timed_out:
+        return report(ending, transcript, confined, command, cwd, describe_exit(ending), extra)
+    left = f"Could not end {_name(ending.still_running)}." if ending.still_running else "All its processes were ended."
+    summary = f"Timed out after {timeout_s:g} s. {left} {advice}"
+    partial = report(ending, transcript, confined, command, cwd, summary, extra)
+    raise ToolError("timeout", partial.message, **partial.data)
+
+
+def report(
+    ending: Ending,
+    transcript: Transcript,
+    confined: Confined,
+    command: str,
+    cwd: Location,
+    summary: str,
+    extra: Mapping[str, object],
+) -> CommandReport:
+    echo = clip(command, _LONGEST_ECHO)
+    listed = [asdict(process) for process in ending.still_running[:_MOST_LISTED]]
+    shown = transcript.show(_ENVELOPE_BYTES + json_size(f"{echo}{cwd.relative}{listed}{summary}{summary}"))
+    data: JsonObject = {
+        "ok": ending.exit_code == 0 and not ending.timed_out,
+        "exit_code": ending.exit_code,
+        "timed_out": ending.timed_out,
+        "duration_ms": ending.duration_ms,
+        "cwd": cwd.relative,
+        "command": echo,
+        "stdout": shown.stdout,
+        "stderr": shown.stderr,
+        "truncated": shown.truncated,
+        **{key: value for key, value in extra.items() if value is not None},
+    }
+    optional = {"output_path": shown.output_path, "still_running": listed, "sandbox": confined.backend}
+    data.update((key, value) for key, value in optional.items() if value)
+    return CommandReport(data, " ".join(filter(None, (summary, shown.note, confined.note))))
+
+
+def describe_exit(ending: Ending) -> str:
+    sentences = [describe_exit_code(ending.exit_code)] if ending.exit_code else []
+    if ending.still_running:
+        sentences.append(f"Still running, until the server stops: {_name(ending.still_running)}.")
+    return " ".join(sentences)
+
+
+def describe_exit_code(code: int) -> str:
+    if -code in set(signal.Signals):
+        return f"Ended by {signal.Signals(-code).name} (exit code {code})."
+    return f"Exit code {code}."
+
+
+def _name(processes: Sequence[Running]) -> str:
+    named = ", ".join(f"`{clip(process.command, 60)}` (pid {process.pid})" for process in processes[:3])
+    return named + (f" and {len(processes) - 3} more" if len(processes) > 3 else "")

@@ -1,0 +1,1 @@
+"""The workspace, and which paths in it tools may reach."""

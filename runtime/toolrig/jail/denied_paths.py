@@ -1,0 +1,41 @@
+"""Which paths inside the workspace are closed to tools, by name alone."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from toolrig.base.errors import ToolrigError
+
+# What is in the trash is judged by where it came from.
+_TRASH_PREFIX = re.compile(r"\A(?:\.toolrig/trash/[^/]+/\d+/)+")
+# Git runs what these name. `.git` itself is here because replacing it replaces them.
+_GIT_CONTROLS = re.compile(
+    r"(?:\A|/)\.git(?:\Z|/(?:(?:modules|worktrees)/.+/)?(?:config|config\.worktree|commondir|hooks(?:/.*)?)\Z)",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+def controls_git(relative: str) -> bool:
+    return _GIT_CONTROLS.search(relative) is not None
+
+
+class DeniedPaths:
+    def __init__(self, globs: Sequence[str]) -> None:
+        self._globs = globs
+
+    def match(self, relative: str) -> bool:
+        return self._matcher(_TRASH_PREFIX.sub("", relative.lower()))
+
+    @cached_property
+    def _matcher(self) -> Callable[[str], bool]:
+        from pathspec import PathSpec
+        from pathspec.util import normalize_file
+
+        try:
+            # The other backends refuse a name that is not UTF-8.
+            spec = PathSpec.from_lines("gitignore", [glob.lower() for glob in self._globs], backend="simple")
+        except ValueError as error:
+            raise ToolrigError(f"Bad setting `denied_paths`: {error}") from error
+        # One search clears nearly every path, where pathspec makes one for each glob.
+        denying = re.compile("|".join(glob.regex.pattern for glob in spec.patterns if glob.include and glob.regex))
+        return lambda path: denying.search(normalize_file(path)) is not None and spec.match_file(path)

@@ -1,0 +1,43 @@
+"""Results as MCP has them on the wire. They are plain dicts, as a model would only be dumped again."""
+
+import base64
+
+from pydantic_core import to_json
+
+from toolrig.base.model import JsonObject
+from toolrig.base.results import Result
+from toolrig.catalog.specs import ToolSpec
+
+
+def to_list_result(descriptors: list[JsonObject]) -> JsonObject:
+    return {"tools": descriptors, "resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
+
+
+def to_call_result(spec: ToolSpec, result: Result) -> JsonObject:
+    answer: JsonObject = {"isError": not result.ok, "resultType": "complete"}
+    if result.meta is not None:
+        answer["_meta"] = result.meta
+    if spec.result == "content" and result.ok:
+        return {"content": result.data, **answer}
+    structured: JsonObject | None
+    if spec.result == "envelope":
+        structured, text = result.envelope(), result.encoded().decode()
+    elif spec.result == "flat":
+        structured = {**result.data, "ok": result.ok, "message": result.message}
+        text = to_json(structured).decode()
+    else:
+        structured, text = None, _plain_text(result)
+    images = [
+        {"type": "image", "data": base64.b64encode(image.data).decode(), "mimeType": image.mime_type}
+        for image in result.images
+    ]
+    # Clients that find structured content show only that, and would drop the images.
+    if structured is not None and not images:
+        answer["structuredContent"] = structured
+    return {"content": [*images, {"type": "text", "text": text}], **answer}
+
+
+def _plain_text(result: Result) -> str:
+    if not result.ok:
+        return f"Error ({result.code}): {result.message}"
+    return f"{result.data}\n{result.message}" if result.message else str(result.data)

@@ -1,0 +1,22 @@
+from dataclasses import replace
+
+from toolrig.base.results import Result
+from toolrig.core.call import Call
+from toolrig.core.pipeline.stage import Next
+
+# The other mixins' parameters have done their work by now. These still serve the worker's approvals and audit log.
+_PASSED_ON = frozenset({"purpose", "explanation"})
+
+
+async def route(call: Call, proceed: Next) -> Result:
+    if call.machine is None:
+        return await proceed(call)
+    from toolrig.remote.controller.channel import WorkerChannel
+
+    kept_here = call.spec.mixin_parameters - _PASSED_ON
+    arguments = {name: value for name, value in call.arguments.items() if name not in kept_here}
+    result = await call.tool.binding.stub.send(WorkerChannel(call, call.machine), arguments)
+    # To the worker's handler the call was a local one.
+    if isinstance(result.data, dict) and result.data.get("machine", call.machine) is None:
+        return replace(result, data={**result.data, "machine": call.machine})
+    return result

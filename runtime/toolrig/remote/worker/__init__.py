@@ -1,0 +1,1 @@
+"""The side that dials a controller and runs its calls."""

@@ -1,0 +1,1 @@
+"""What a server keeps in its state folder: the database and the audit log."""

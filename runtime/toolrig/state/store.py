@@ -1,0 +1,198 @@
+"""The one SQLite database, shared by every server on a state folder."""
+
+import os
+import sqlite3
+import sys
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from toolrig.base.errors import ToolError
+
+# Raise this with any migration of built-in tables after a release, so that an older toolrig refuses the whole file.
+FORMAT = 1
+
+_BUSY_TIMEOUT_S = 10
+_ERROR_CODES = {sqlite3.SQLITE_FULL: "disk_full", sqlite3.SQLITE_READONLY: "read_only_disk"}
+_UNAVAILABLE = {
+    *_ERROR_CODES,
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_CORRUPT,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_NOTADB,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Tables:
+    """One part's tables. Migration N is the SQL script at place N; a released one is never edited."""
+
+    name: str
+    migrations: Sequence[str]
+
+
+class Store:
+    """Usable from the event loop and from threads. Never `await` inside a transaction."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._local = threading.local()
+        self._connections: list[sqlite3.Connection] = []
+        self._migrated: set[str] = set()
+
+    def rows(self, tables: Tables, sql: str, parameters: Sequence[Any] = ()) -> list[sqlite3.Row]:
+        """Run one statement by itself."""
+        with self._coded_errors():
+            return self._connection_for(tables).execute(sql, parameters).fetchall()
+
+    def row(self, tables: Tables, sql: str, parameters: Sequence[Any] = ()) -> sqlite3.Row | None:
+        return next(iter(self.rows(tables, sql, parameters)), None)
+
+    @contextmanager
+    def transaction(self, tables: Tables) -> Iterator[sqlite3.Connection]:
+        """All or nothing, with the write lock held from the start so that read-then-write is atomic."""
+        with self._coded_errors(), _immediate(self._connection_for(tables)) as connection:
+            yield connection
+
+    def check_format(self) -> None:
+        """Refuse a newer toolrig's database without changing a byte of it."""
+        if not self.path.exists():
+            return
+        # On closing, a writer would fold a left-over log into the file, and a reader would leave a new log behind.
+        mode = "ro" if self.path.with_name(self.path.name + "-wal").exists() else "rw"
+        address = f"{self.path.absolute().as_uri()}?mode={mode}"
+        with self._coded_errors(), closing(sqlite3.connect(address, _BUSY_TIMEOUT_S, uri=True)) as connection:
+            self._format_of(connection)
+
+    def close(self) -> None:
+        while self._connections:
+            self._connections.pop().close()
+
+    def _connection_for(self, tables: Tables) -> sqlite3.Connection:
+        connection = self._connection()
+        if tables.name not in self._migrated:
+            nested = connection.in_transaction
+            self._migrate(connection, tables)
+            # An enclosing transaction may still roll the migration back.
+            if not nested:
+                self._migrated.add(tables.name)
+        return connection
+
+    def _connection(self) -> sqlite3.Connection:
+        connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
+        if connection is None:
+            connection = sqlite3.connect(self.path, _BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False)
+            connection.row_factory = sqlite3.Row
+            try:
+                self._prepare(connection)
+            except BaseException:
+                connection.close()
+                raise
+            self._connections.append(connection)
+            self._local.connection = connection
+        return connection
+
+    def _format_of(self, connection: sqlite3.Connection) -> int:
+        found: int = connection.execute("PRAGMA user_version").fetchone()[0]
+        if found > FORMAT:
+            raise self._too_new("format", found, FORMAT)
+        return found
+
+    def _prepare(self, connection: sqlite3.Connection) -> None:
+        found = self._format_of(connection)
+        _use_write_ahead_log(connection)
+        connection.execute("PRAGMA synchronous = NORMAL")
+        connection.execute("PRAGMA foreign_keys = ON")
+        if found < FORMAT:
+            with _immediate(connection):
+                connection.execute("CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY, applied INTEGER)")
+                connection.execute(f"PRAGMA user_version = {FORMAT}")
+
+    def _migrate(self, connection: sqlite3.Connection, tables: Tables) -> None:
+        def applied() -> int:
+            row = connection.execute("SELECT applied FROM migrations WHERE name = ?", (tables.name,)).fetchone()
+            count: int = row[0] if row else 0
+            if count > len(tables.migrations):
+                raise self._too_new(f"`{tables.name}` version", count, len(tables.migrations))
+            return count
+
+        if applied() == len(tables.migrations):
+            return
+        with _immediate(connection):
+            for script in tables.migrations[applied() :]:
+                for statement in _statements(script):
+                    connection.execute(statement)
+            connection.execute("REPLACE INTO migrations VALUES (?, ?)", (tables.name, len(tables.migrations)))
+
+    def _too_new(self, what: str, found: int, known: int) -> ToolError:
+        return ToolError(
+            "state_unavailable",
+            f"{self.path} has {what} {found}, from a newer toolrig; this one knows up to {known}. "
+            "Upgrade toolrig, or use another --state-dir.",
+        )
+
+    @contextmanager
+    def _coded_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if primary_code not in _UNAVAILABLE:
+                raise
+            code, cause = _ERROR_CODES.get(primary_code, "state_unavailable"), str(error)
+            if primary_code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR):
+                code, cause = _disk_fault(self.path.parent) or (code, cause)
+            raise ToolError(
+                code,
+                f"The state database {self.path} cannot be used: {cause}. Check that disk, or use another --state-dir.",
+            ) from error
+
+
+def _disk_fault(folder: Path) -> tuple[str, str] | None:
+    """SQLite does not say why it could not make or grow the files of its log."""
+    if sys.platform != "win32":
+        with suppress(OSError):
+            disk = os.statvfs(folder)
+            if disk.f_flag & os.ST_RDONLY:
+                return "read_only_disk", "its disk is read-only"
+            if (disk.f_blocks and not disk.f_bavail) or (disk.f_files and not disk.f_favail):
+                return "disk_full", "its disk is full"
+    return None
+
+
+@contextmanager
+def _immediate(connection: sqlite3.Connection) -> Iterator[sqlite3.Connection]:
+    if connection.in_transaction:
+        yield connection
+        return
+    connection.execute("BEGIN IMMEDIATE")
+    with connection:
+        yield connection
+
+
+def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
+    # This one pragma ignores the busy time-out when two servers create the file together.
+    deadline = time.monotonic() + _BUSY_TIMEOUT_S
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+
+
+def _statements(script: str) -> Iterator[str]:
+    # `executescript` would commit the migration's transaction halfway.
+    pending = ""
+    for piece in script.split(";"):
+        pending += piece + ";"
+        if sqlite3.complete_statement(pending):
+            yield pending
+            pending = ""
