@@ -6,6 +6,7 @@ HERE := $(subst $() ,\ ,$(ROOT))
 VENV := $(HERE)/.venv
 NODE := $(HERE)/tests/node
 OLD_CLIENT := $(HERE)/.cache/mcp1
+DOCS_EXTRAS := [codegen,docs]
 INPUTS := $(HERE)/pyproject.toml $(HERE)/constraints.txt
 
 # Under `make run`, stdin and stdout carry the protocol, so set-up leaves them alone.
@@ -13,17 +14,25 @@ INPUTS := $(HERE)/pyproject.toml $(HERE)/constraints.txt
 install = cd "$(ROOT)" && { { test -x "$(BIN)/pip" || $(PYTHON) -m venv .venv; } && \
 	"$(BIN)/python" -m pip install --quiet -c constraints.txt -e ".$(1)"; } </dev/null >&2 && touch "$@"
 
-.PHONY: run gen test conformance bench lint format docs pins
+.PHONY: run gen bytecode check test conformance bench lint format docs pins
 
 # To serve another folder, run `make -f path/to/Makefile run` there. With -C, make itself prints on stdout.
 run: $(VENV)/.plain
 	@exec "$(BIN)/toolrig" serve $(ARGS)
 
-gen: $(VENV)/.dev
+gen: $(VENV)/.codegen
 	@"$(BIN)/toolrig" gen $(ARGS)
 
-test: $(VENV)/.dev $(NODE)/node_modules/.installed $(OLD_CLIENT)/.installed
+test: $(VENV)/.dev $(NODE)/node_modules/.installed $(OLD_CLIENT)/.installed bytecode
 	"$(BIN)/pytest" -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+# For every few edits: lint, and the tests that tests/quick.txt names.
+check: lint bytecode
+	cd "$(ROOT)" && "$(BIN)/pytest" -q -n auto --maxprocesses 4 @tests/quick.txt $(ARGS)
+
+# Tests start hundreds of servers. Where Python is told not to save bytecode, each would compile all of toolrig again.
+bytecode: $(VENV)/.dev
+	@cd "$(ROOT)" && "$(BIN)/python" -m compileall -q runtime generated handlers codegen
 
 conformance: $(VENV)/.dev $(NODE)/node_modules/.installed
 	cd "$(ROOT)" && "$(BIN)/python" -m tests.conformance.run
@@ -44,7 +53,7 @@ format: $(VENV)/.dev
 	"$(BIN)/ruff" format .
 	"$(BIN)/ruff" check --fix .
 
-docs: $(VENV)/.dev
+docs: $(VENV)/.docs
 	@"$(BIN)/toolrig" docs $(ARGS)
 
 # Needs uv. Keeps the present pins; pass ARGS=--upgrade to move them.
@@ -64,5 +73,11 @@ $(OLD_CLIENT)/.installed: $(HERE)/tests/clients/requirements.txt $(VENV)/.dev
 $(VENV)/.plain: $(INPUTS)
 	@$(call install,)
 
+$(VENV)/.codegen: $(INPUTS)
+	@$(call install,[codegen]) && touch $(VENV)/.plain
+
+$(VENV)/.docs: $(INPUTS)
+	@$(call install,$(DOCS_EXTRAS)) && touch $(VENV)/.plain $(VENV)/.codegen
+
 $(VENV)/.dev: $(INPUTS)
-	@$(call install,[dev]) && touch $(VENV)/.plain
+	@$(call install,[dev]) && touch $(VENV)/.plain $(VENV)/.codegen $(VENV)/.docs

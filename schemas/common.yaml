@@ -86,6 +86,8 @@ mixins:
       idempotency_key: {type: [string, "null"], default: null, maxLength: 256, description: Makes a retry safe.}
 
 types:
+  DiagnosticsStatus: {type: string, enum: [fresh, pending, failed]}
+  Severity: {type: string, enum: [error, warning, information, hint]}
   Envelope:
     type: object
     properties:
@@ -108,7 +110,7 @@ types:
       path: {type: string, description: The file.}
       line: {type: integer, description: "Line, from 1."}
       column: {type: integer, description: "Column, from 1."}
-      severity: {type: string, enum: [error, warning, information, hint], description: How serious it is.}
+      severity: {$ref: Severity, description: How serious it is.}
       message: {type: string, description: What is wrong.}
       source: {type: string, description: The checker and its rule.}
       text: {type: string, description: That line's text.}
@@ -118,7 +120,7 @@ types:
     type: object
     description: What a language server finds in the changed files.
     properties:
-      status: {type: string, enum: [fresh, pending, failed], description: Whether the server answered in time.}
+      status: {$ref: DiagnosticsStatus, description: Whether the server answered in time.}
       items: {type: array, items: {$ref: Diagnostic}, description: The findings.}
       note: {type: string, description: Why they are incomplete.}
     required: [status, items]

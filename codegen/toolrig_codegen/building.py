@@ -84,6 +84,7 @@ def _tool(document: Document, name: str) -> Tool:
         visibility=spec.get("visibility", "model"),
         ui=spec.get("ui"),
         audit=spec.get("audit", True),
+        sub_agents=spec.get("sub_agents", True),
         errors=spec.get("errors", []),
         examples=[
             Example(

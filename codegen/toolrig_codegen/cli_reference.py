@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 import click
 
-from toolrig.cli import main
 
-
-def cli_reference() -> str:
+def cli_reference(main: click.Command) -> str:
+    """The help of `main` and of every command under it."""
     return "\n".join(["# Command line\n", *_sections(click.Context(main, info_name="toolrig", terminal_width=100))])
 
 

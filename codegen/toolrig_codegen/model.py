@@ -56,6 +56,7 @@ class Tool:
     visibility: str
     ui: str | None
     audit: bool
+    sub_agents: bool
     errors: Sequence[str]
     examples: Sequence[Example]
 

@@ -1,11 +1,11 @@
 """All generated files: made in memory, then compared with the disk or written to it."""
 
-import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from toolrig.base.atomic import DRAFT_SUFFIX, write_atomically
 from toolrig.base.errors import ToolrigError
 from toolrig_codegen.emitters import EMITTERS
 from toolrig_codegen.model import Pack
@@ -45,9 +45,7 @@ def write(project: Project, files: Files) -> dict[Path, str]:
         target = project.root / path
         if path in files:
             target.parent.mkdir(parents=True, exist_ok=True)
-            partial = target.with_name(target.name + ".partial")
-            partial.write_bytes(files[path].encode())
-            os.replace(partial, target)
+            write_atomically(target, files[path].encode())
         else:
             target.unlink(missing_ok=True)
     return changes
@@ -59,7 +57,7 @@ def _is_litter(path: Path) -> bool:
 
 def _was_generated(project: Project, path: Path) -> bool:
     """JSON has no room for the notice, and a `.partial` file is what an interrupted run left."""
-    if path.suffix == ".partial" or (path.suffix == ".json" and path.is_relative_to(project.generated)):
+    if path.suffix == DRAFT_SUFFIX or (path.suffix == ".json" and path.is_relative_to(project.generated)):
         return True
     return NOTICE.encode() in (project.root / path).read_bytes()
 

@@ -48,7 +48,7 @@ def dereference(pack: Pack, shape: Shape) -> Shape:
 
 def close(shape: Shape) -> Shape:
     """Plain JSON Schema: without our own keys, and with objects closed."""
-    plain = {key: value for key, value in shape.items() if key != "sensitive"}
+    plain = {key: value for key, value in shape.items() if key not in ("sensitive", "sub_agents")}
     if "properties" in plain:
         plain = {"type": "object", **plain}
         plain.setdefault("additionalProperties", False)

@@ -11,10 +11,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
 
+import click
+
 from toolrig.base.errors import ToolrigError
 from toolrig.catalog.translations import ENGLISH
 from toolrig_codegen.building import build_pack
 from toolrig_codegen.cli_reference import cli_reference
+from toolrig_codegen.emitters.translations import translated_reference
 from toolrig_codegen.i18n.languages import english_texts, load_languages, locale_of
 from toolrig_codegen.i18n.prose import Texts
 from toolrig_codegen.project import Project
@@ -26,17 +29,23 @@ _TABLE_ROW = re.compile(r"^\|.*", re.MULTILINE)
 _BUILT_MARK = ".nojekyll"
 
 
-def build_site(project: Project, target: Path, url: str) -> list[str]:
-    """Returns the languages built. A broken link fails the build, and leaves `target` as it was."""
+def build_site(project: Project, target: Path, url: str, command_line: click.Command) -> list[str]:
+    """Returns the languages built. A broken link fails the build, and leaves `target` as it was.
+
+    toolrig's own site has a reference of `command_line`.
+    """
     if target.exists() and any(target.iterdir()) and not (target / _BUILT_MARK).exists():
         raise ToolrigError(f"{target} holds other files, which the site would replace. Choose another --out.")
     english = english_texts(project, build_pack(project))
-    texts = {ENGLISH: english} | {one.code: english.translated(one.plain) for one in load_languages(project, english)}
+    languages = load_languages(project, english)
+    texts = {ENGLISH: english} | {one.code: english.translated(one.plain) for one in languages}
+    references = {one.code: translated_reference(english, one) for one in languages}
     urls = {code: url.rstrip("/") + ("/" if code == ENGLISH else f"/{code}/") for code in texts}
     with tempfile.TemporaryDirectory() as scratch:
         for code, translated in texts.items():
             folder = Path(scratch, code)
-            _gather_pages(project, code, translated, folder / "docs")
+            _copy_english_pages(project, command_line, folder / "docs")
+            _translate_pages(project, code, translated, references.get(code, {}), folder / "docs")
             configuration = _configuration(project, code, urls, _navigation(project, translated, folder / "docs"))
             # JSON is YAML, and zensical reads this form of configuration too.
             (folder / "mkdocs.yml").write_text(json.dumps(configuration, ensure_ascii=False), encoding="utf-8")
@@ -49,16 +58,24 @@ def build_site(project: Project, target: Path, url: str) -> list[str]:
     return list(texts)
 
 
-def _gather_pages(project: Project, code: str, texts: Texts, folder: Path) -> None:
+def _copy_english_pages(project: Project, command_line: click.Command, folder: Path) -> None:
     """zensical has no fallback of its own, so each language starts as a copy of the English."""
     shutil.copytree(project.root / "docs", folder, ignore=shutil.ignore_patterns(project.translations.name))
     (folder / _STYLESHEET).write_text(render(_STYLESHEET), encoding="utf-8")
     if project.is_core:
-        (folder / "reference/cli.md").write_text(cli_reference(), encoding="utf-8")
+        (folder / "reference/cli.md").write_text(cli_reference(command_line), encoding="utf-8")
+
+
+def _translate_pages(project: Project, code: str, texts: Texts, reference: dict[str, str], folder: Path) -> None:
+    """Put its translation in place of each page, or else a notice above it."""
     for page in folder.rglob("*.md"):
         translated = project.root / project.translations / code / page.relative_to(folder)
-        body = (translated if translated.exists() else page).read_text(encoding="utf-8")
-        if code != ENGLISH and not translated.exists():
+        body = page.read_text(encoding="utf-8")
+        if page.parent == folder / "reference" and page.name in reference:
+            body = reference[page.name]
+        elif translated.exists():
+            body = translated.read_text(encoding="utf-8")
+        elif code != ENGLISH:
             notice = f'!!! note ""\n    {texts.phrases["untranslated_page"]}'
             body = f'{notice}\n\n<div lang="en" dir="ltr" markdown>\n\n{body}\n</div>\n'
         page.write_text(_TABLE_ROW.sub(_with_plain_bars_in_code, body), encoding="utf-8")

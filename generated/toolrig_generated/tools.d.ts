@@ -7,6 +7,8 @@ export type AgentChange = {
   finished: boolean;
 };
 
+export type AgentMode = "explore" | "plan";
+
 export type AuditEntry = {
   id: string;
   ts: number;
@@ -32,7 +34,7 @@ export type BrowserAction = {
   value?: string | Array<string>;
   key?: string;
   url?: string;
-  wait_until?: "load" | "domcontentloaded" | "networkidle" | "commit";
+  wait_until?: LoadState;
   text?: string;
   ms?: number;
   paths?: Array<string>;
@@ -58,7 +60,7 @@ export type BrowserDialog = {
   page_id: string;
   type: string;
   message: string;
-  answer: "accepted" | "dismissed";
+  answer: DialogAnswer;
 };
 
 export type BrowserDownload = {
@@ -116,6 +118,8 @@ export type BrowserResponse = {
   url: string;
 };
 
+export type Category = "fact" | "decision" | "preference" | "snippet" | "summary";
+
 export type Cmd = {
   ok: boolean;
   exit_code: number | null;
@@ -157,17 +161,21 @@ export type Diagnostic = {
   path: string;
   line: number;
   column: number;
-  severity: "error" | "warning" | "information" | "hint";
+  severity: Severity;
   message: string;
   source?: string;
   text?: string;
 };
 
 export type Diagnostics = {
-  status: "fresh" | "pending" | "failed";
+  status: DiagnosticsStatus;
   items: Array<Diagnostic>;
   note?: string;
 };
+
+export type DiagnosticsStatus = "fresh" | "pending" | "failed";
+
+export type DialogAnswer = "accepted" | "dismissed";
 
 export type DownstreamServer = {
   name: string;
@@ -192,6 +200,8 @@ export type DownstreamTool = {
   title: string | null;
   description: string;
 };
+
+export type EntryType = "file" | "dir" | "link" | "other";
 
 export type Envelope = {
   ok: boolean;
@@ -241,7 +251,7 @@ export type FileContents = {
 
 export type FileEntry = {
   path: string;
-  type: "file" | "dir" | "link" | "other";
+  type: EntryType;
   size: number | null;
   modified: number;
   target?: string;
@@ -267,6 +277,8 @@ export type GitFileStat = {
   removed: number | null;
   old_path?: string;
 };
+
+export type GrepEngine = "ripgrep" | "python";
 
 export type GrepMatch = {
   path: string;
@@ -394,8 +406,10 @@ export type Link = {
   ttl_remaining_s: number;
   downloads: number;
   max_downloads: number;
-  status: "active" | "expired" | "used_up";
+  status: LinkStatus;
 };
+
+export type LinkStatus = "active" | "expired" | "used_up";
 
 export type LiveCall = {
   call_id: string;
@@ -431,6 +445,8 @@ export type LiveTask = {
   updated_at: number;
   progress?: SessionProgress;
 };
+
+export type LoadState = "load" | "domcontentloaded" | "networkidle" | "commit";
 
 export type LogicalSession = {
   session_id: string;
@@ -475,16 +491,18 @@ export type MachineCounts = {
 
 export type Memory = {
   text: string;
-  category: "fact" | "decision" | "preference" | "snippet" | "summary";
+  category: Category;
   tags: Array<string>;
-  scope: "workspace" | "global";
+  scope: Scope;
   date?: string;
   score?: number;
 };
 
+export type PatchAction = "created" | "modified" | "deleted" | "renamed";
+
 export type PatchedFile = {
   path: string;
-  action: "created" | "modified" | "deleted" | "renamed";
+  action: PatchAction;
   old_path?: string;
 };
 
@@ -499,7 +517,7 @@ export type PersistentShell = {
 export type Plan = {
   plan_id: string;
   objective: string;
-  status: "active" | "blocked" | "completed" | "cancelled";
+  status: PlanStatus;
   steps: Array<PlanStep>;
   revision: number;
   created_at: number;
@@ -521,10 +539,12 @@ export type Plan = {
   auto_continue_exhausted: boolean;
 };
 
+export type PlanStatus = "active" | "blocked" | "completed" | "cancelled";
+
 export type PlanStep = {
   id: string;
   text: string;
-  status: "pending" | "active" | "completed" | "skipped";
+  status: StepStatus;
   note?: string;
 };
 
@@ -533,7 +553,7 @@ export type PlanStepInput = {
   text?: string;
   content?: string;
   title?: string;
-  status?: "pending" | "active" | "completed" | "skipped";
+  status?: StepStatus;
   note?: string | null;
 };
 
@@ -541,6 +561,8 @@ export type RenamedFile = {
   path: string;
   edits: number;
 };
+
+export type Retrieval = "hybrid" | "lexical" | "recent";
 
 export type RunningJob = {
   job_id: string;
@@ -553,6 +575,8 @@ export type RunningProcess = {
   pid: number;
   command: string;
 };
+
+export type Scope = "workspace" | "global";
 
 export type SearchReplace = {
   search: string;
@@ -581,6 +605,8 @@ export type SessionProgress = {
   updated_at: number | null;
 };
 
+export type Severity = "error" | "warning" | "information" | "hint";
+
 export type SkillSummary = {
   name: string;
   description: string;
@@ -594,6 +620,8 @@ export type SkillsDir = {
   source: "workspace" | "user";
   path: string;
 };
+
+export type StepStatus = "pending" | "active" | "completed" | "skipped";
 
 export type SubmittedResult = {
   value: Record<string, unknown>;
@@ -627,6 +655,10 @@ export type TodoList = {
   todos: Array<Todo>;
 };
 
+export type Tolerance = "exact" | "trailing_space" | "indentation";
+
+export type Transport = "stdio" | "streamable_http";
+
 export type WebResult = {
   title: string;
   url: string;
@@ -637,13 +669,13 @@ export interface Tools {
   delegate_task: {
     input: {
       prompt: string;
-      mode?: "explore" | "plan";
+      mode?: AgentMode;
       max_steps?: number;
       logical_session_id?: string | null;
     };
     output: {
       answer: string;
-      mode: "explore" | "plan";
+      mode: AgentMode;
       steps: number;
       tool_calls: number;
       tokens: number;
@@ -670,7 +702,7 @@ export interface Tools {
       width?: number;
       height?: number;
       url?: string | null;
-      wait_until?: "load" | "domcontentloaded" | "networkidle" | "commit";
+      wait_until?: LoadState;
       profile_id?: string | null;
       storage_state_path?: string | null;
       save_storage_state_path?: string | null;
@@ -1050,7 +1082,7 @@ export interface Tools {
     output: {
       path: string;
       replacements: number;
-      match: "exact" | "trailing_space" | "indentation";
+      match: Tolerance;
       diff: string;
       sha256: string;
       change_id: string;
@@ -1595,9 +1627,9 @@ export interface Tools {
   write_memory: {
     input: {
       text: string;
-      category?: "fact" | "decision" | "preference" | "snippet" | "summary";
+      category?: Category;
       tags?: Array<string>;
-      scope?: "workspace" | "global";
+      scope?: Scope;
       logical_session_id?: string | null;
     };
     output: {
@@ -1614,7 +1646,7 @@ export interface Tools {
     };
     output: {
       memories: Array<Memory>;
-      retrieval: "hybrid" | "lexical" | "recent";
+      retrieval: Retrieval;
       model?: string;
       total: number;
     };
@@ -1779,7 +1811,7 @@ export interface Tools {
       count: number;
       truncated: boolean;
       stderr: string;
-      engine: "ripgrep" | "python";
+      engine: GrepEngine;
     };
   };
   secret_scan: {

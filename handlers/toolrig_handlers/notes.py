@@ -1,5 +1,3 @@
-from collections.abc import Iterable
-
 from toolrig import Call, Reply, ToolError
 from toolrig.core.asking import Question
 from toolrig_generated.models.notes import (
@@ -7,23 +5,21 @@ from toolrig_generated.models.notes import (
     AskUserOutput,
     SubmitResultInput,
     SubmitResultOutput,
-    Todo,
     TodoList,
     TodoReadInput,
     TodoWriteInput,
 )
-from toolrig_handlers.shared import todos
 from toolrig_handlers.shared.submissions import Submissions
+from toolrig_handlers.shared.todos import Todos
 
 
 async def todo_write(call: Call, args: TodoWriteInput) -> Reply[TodoList]:
-    given = [todos.Todo(todo.content, todo.status) for todo in args.todos]
-    written = call.service(todos.Todos).write(call.logical_session_id, given)
-    return Reply(_listed(written.todos), " ".join(written.warnings))
+    written = await call.store.run(call.service(Todos).write, call.logical_session_id, args.todos)
+    return Reply(TodoList(todos=written.todos), " ".join(written.warnings))
 
 
 async def todo_read(call: Call, args: TodoReadInput) -> TodoList:
-    return _listed(call.service(todos.Todos).read(call.logical_session_id))
+    return TodoList(todos=await call.store.read(call.service(Todos).read, call.logical_session_id))
 
 
 async def ask_user(call: Call, args: AskUserInput) -> AskUserOutput:
@@ -36,7 +32,3 @@ async def ask_user(call: Call, args: AskUserInput) -> AskUserOutput:
 async def submit_result(call: Call, args: SubmitResultInput) -> SubmitResultOutput:
     submission = await call.service(Submissions).submit(call, args.result, args.summary)
     return SubmitResultOutput(submitted_at=submission.submitted_at, findings=len(submission.findings))
-
-
-def _listed(items: Iterable[todos.Todo]) -> TodoList:
-    return TodoList(todos=[Todo(content=todo.content, status=todo.status) for todo in items])

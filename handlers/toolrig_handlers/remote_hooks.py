@@ -23,5 +23,5 @@ async def resume_transfers(runtime: Runtime) -> None:
         from toolrig.remote.controller import transfer_job as transfers
         from toolrig.remote.transfer.service import TransferService
 
-        runtime.services.get(Jobs).provide(transfers.RUNNER, transfers.run)
+        await runtime.services.get(Jobs).provide(transfers.RUNNER, transfers.run)
         runtime.spawn(runtime.services.get(TransferService).sweep())

@@ -22,6 +22,7 @@ settings:
   agent_retries: {type: integer, minimum: 0, maximum: 20, default: 4, description: "Retries after a 429, a 5xx or a lost connection."}
 
 types:
+  AgentMode: {type: string, enum: [explore, plan]}
   AgentChange:
     type: object
     properties:
@@ -48,14 +49,14 @@ tools:
     input:
       properties:
         prompt: {type: string, minLength: 1, description: "The whole task, and what to report."}
-        mode: {type: string, enum: [explore, plan], default: explore, description: explore reads; plan also edits and runs commands.}
+        mode: {$ref: AgentMode, default: explore, description: explore reads; plan also edits and runs commands.}
         max_steps: {type: integer, minimum: 1, maximum: 100, description: "Model turns; 5 to explore, else 15."}
       required: [prompt]
     output:
       type: object
       properties:
         answer: {type: string, description: The sub-agent's answer.}
-        mode: {type: string, enum: [explore, plan], description: The mode that it ran in.}
+        mode: {$ref: AgentMode, description: The mode that it ran in.}
         steps: {type: integer, description: Model turns taken.}
         tool_calls: {type: integer, description: Calls that it asked for.}
         tokens: {type: integer, description: "Tokens used, in and out."}

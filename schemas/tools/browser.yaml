@@ -21,6 +21,8 @@ hooks:
   checks: browser.locating:checks
 
 types:
+  LoadState: {type: string, enum: [load, domcontentloaded, networkidle, commit]}
+  DialogAnswer: {type: string, enum: [accepted, dismissed]}
   BrowserPage:
     type: object
     properties:
@@ -86,7 +88,7 @@ types:
       page_id: *page_id
       type: {type: string, description: "alert, confirm, prompt or beforeunload."}
       message: {type: string, description: What it said.}
-      answer: {type: string, enum: [accepted, dismissed], description: How it was answered.}
+      answer: {$ref: DialogAnswer, description: How it was answered.}
     required: [page_id, type, message, answer]
 
   BrowserDownload:
@@ -112,7 +114,7 @@ types:
         description: Text, option or prompt answer.
       key: {type: string, minLength: 1, sensitive: true, description: "Such as Enter, Control+a."}
       url: {type: string, minLength: 1, description: URL; a glob in wait_for_url.}
-      wait_until: {type: string, enum: &load_states [load, domcontentloaded, networkidle, commit], description: Load state.}
+      wait_until: {$ref: LoadState, description: Load state.}
       text: {type: string, minLength: 1, description: Text to wait for.}
       ms: {type: integer, minimum: 0, maximum: 30000, description: Time to wait.}
       paths: {type: array, items: {type: string}, description: Files to upload.}
@@ -155,7 +157,7 @@ tools:
         width: {type: integer, minimum: 100, maximum: 8000, default: 1440, description: Viewport width.}
         height: {type: integer, minimum: 100, maximum: 8000, default: 1000, description: Viewport height.}
         url: {type: [string, "null"], default: null, description: First page.}
-        wait_until: {type: string, enum: *load_states, default: domcontentloaded, description: Load state.}
+        wait_until: {$ref: LoadState, default: domcontentloaded, description: Load state.}
         profile_id: {type: [string, "null"], default: null, description: Persistent profile's name.}
         storage_state_path: {type: [string, "null"], default: null, description: Cookies and storage to load.}
         save_storage_state_path: {type: [string, "null"], default: null, description: Where to save them on close.}

@@ -59,7 +59,8 @@ tools:
         cwd: {type: string, default: ".", description: Folder to run in.}
         timeout_s: {type: [integer, "null"], minimum: 1, maximum: 3600, default: null, description: Time limit; 30 if null.}
         max_output_bytes: {type: [integer, "null"], minimum: 1, default: null, description: Most output to return.}
-        persist_on_timeout: {type: boolean, default: false, description: "At the time limit, run on as a job."}
+        persist_on_timeout:
+          {type: boolean, default: false, sub_agents: false, description: "At the time limit, run on as a job."}
         stdin: {type: [string, "null"], default: null, sensitive: log, description: Text for standard input.}
         sandbox: {type: boolean, default: false, description: No network; only the workspace writable.}
       required: [command]
@@ -84,7 +85,8 @@ tools:
         code: {type: string, description: The Python source.}
         cwd: {type: string, default: ".", description: Folder to run in.}
         timeout_s: {type: integer, minimum: 1, maximum: 3600, default: 60, description: Time limit.}
-        persist_on_timeout: {type: boolean, default: false, description: "At the time limit, run on as a job."}
+        persist_on_timeout:
+          {type: boolean, default: false, sub_agents: false, description: "At the time limit, run on as a job."}
       required: [code]
     output: {$ref: Cmd}
     errors: [timeout, not_found, not_a_directory, outside_workspace, denied_path, unavailable]

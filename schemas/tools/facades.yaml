@@ -192,7 +192,7 @@ tools:
         cmd: {type: string, description: The shell command.}
         cwd: {type: string, default: ".", description: Folder to run in.}
         timeoutMs: {type: integer, minimum: 1, maximum: 3600000, default: 30000, description: Time limit in milliseconds.}
-        background: {type: boolean, default: false, description: "Do not wait; give a `bg_` id."}
+        background: {type: boolean, default: false, sub_agents: false, description: "Do not wait; give a `bg_` id."}
       required: [cmd]
     errors: [timeout, not_found, not_a_directory, outside_workspace, denied_path, unavailable, limit_reached]
     examples:
@@ -205,6 +205,7 @@ tools:
     description: Give a background command's output since the last look, and its exit status.
     effect: read
     scopes: *reading
+    sub_agents: false
     mixins: [optional_session]
     result: text
     input:

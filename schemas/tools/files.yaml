@@ -25,6 +25,8 @@ errors:
   not_undoable: There is no such change left to undo.
 
 types:
+  Tolerance: {type: string, enum: [exact, trailing_space, indentation]}
+  PatchAction: {type: string, enum: [created, modified, deleted, renamed]}
   TextEdit:
     type: object
     properties:
@@ -65,7 +67,7 @@ types:
     type: object
     properties:
       path: {type: string, description: The file.}
-      action: {type: string, enum: [created, modified, deleted, renamed], description: What happened to it.}
+      action: {$ref: PatchAction, description: What happened to it.}
       old_path: {type: string, description: Its path before a rename.}
     required: [path, action]
 
@@ -196,7 +198,7 @@ tools:
       properties:
         path: {type: string, description: The file.}
         replacements: {type: integer, description: How many places changed.}
-        match: {type: string, enum: [exact, trailing_space, indentation], description: The loosest tolerance needed.}
+        match: {$ref: Tolerance, description: The loosest tolerance needed.}
         diff: {type: string, description: A short unified diff.}
         sha256: {type: string, description: Its new hash.}
         change_id: {type: string, description: The change's id.}

@@ -16,6 +16,7 @@ settings:
   gateway_call_timeout_s: {type: number, exclusiveMinimum: 0, default: 60, description: Default time for an answer.}
 
 types:
+  Transport: {type: string, enum: [stdio, streamable_http]}
   DownstreamServer:
     type: object
     description: The server.
@@ -51,6 +52,7 @@ tools:
     effect: execute
     gated: true
     scopes: [shell:read, shell:execute]
+    sub_agents: false
     cases:
       action:
         list: {effect: read, gated: false}
@@ -96,6 +98,7 @@ tools:
     description: Search the cached tools of the enabled downstream servers, best match first.
     effect: read
     scopes: [shell:read]
+    sub_agents: false
     mixins: [session]
     input:
       properties:
@@ -120,6 +123,7 @@ tools:
     description: Show a downstream tool's full description and input schema.
     effect: read
     scopes: [shell:read]
+    sub_agents: false
     mixins: [session]
     input:
       properties:
@@ -143,6 +147,7 @@ tools:
     effect: execute
     gated: true
     scopes: [shell:read, shell:execute]
+    sub_agents: false
     queue: commands
     images: true
     mixins: [session]
@@ -168,6 +173,7 @@ tools:
     description: List the cached tools, resources and prompts of the enabled downstream MCP servers.
     effect: read
     scopes: [shell:read]
+    sub_agents: false
     mixins: [optional_session]
     input:
       properties:
@@ -191,6 +197,7 @@ tools:
     effect: execute
     gated: true
     scopes: [shell:read, shell:execute]
+    sub_agents: false
     queue: commands
     mixins: [optional_session]
     input:
@@ -215,6 +222,7 @@ tools:
     effect: execute
     gated: true
     scopes: [shell:read, shell:execute]
+    sub_agents: false
     queue: commands
     images: true
     mixins: [optional_session]

@@ -66,6 +66,7 @@ tools:
     description: Start a shell command in the background. Its output and exit code are kept, even if the server stops.
     effect: execute
     scopes: [shell:read, shell:execute]
+    sub_agents: false
     remote: true
     idempotency: true
     mixins: [session, purpose]
@@ -88,6 +89,7 @@ tools:
     details: A page is at most 32 KiB, so it may hold fewer jobs than `limit`.
     effect: read
     scopes: [shell:read]
+    sub_agents: false
     remote: true
     mixins: [session]
     input:
@@ -115,6 +117,7 @@ tools:
     description: Get a job's whole record, with its live processes.
     effect: read
     scopes: [shell:read]
+    sub_agents: false
     remote: true
     mixins: [session]
     input:
@@ -139,6 +142,7 @@ tools:
       the start of the log.
     effect: read
     scopes: [shell:read]
+    sub_agents: false
     remote: true
     mixins: [session]
     input:
@@ -174,6 +178,7 @@ tools:
     effect: write
     queue: none
     scopes: [shell:read, shell:execute]
+    sub_agents: false
     remote: true
     mixins: [session]
     input:
@@ -198,6 +203,7 @@ tools:
     description: Run an ended job again, under the same id and with a fresh log.
     effect: execute
     scopes: [shell:read, shell:execute]
+    sub_agents: false
     remote: true
     idempotency: true
     mixins: [session, purpose]

@@ -15,6 +15,7 @@ settings:
     {type: integer, minimum: 0, default: 10000000000, description: Largest file that a link may copy.}
 
 types:
+  LinkStatus: {type: string, enum: [active, expired, used_up]}
   Link:
     type: object
     properties:
@@ -30,7 +31,7 @@ types:
       ttl_remaining_s: {type: integer, description: Seconds left.}
       downloads: {type: integer, description: Downloads so far.}
       max_downloads: {type: integer, description: The limit; 0 is none.}
-      status: {type: string, enum: [active, expired, used_up], description: Whether it still serves.}
+      status: {$ref: LinkStatus, description: Whether it still serves.}
     required:
       [token, url, path, filename, inline, media_type, bytes, created_at, expires_at, ttl_remaining_s, downloads,
        max_downloads, status]

@@ -17,13 +17,16 @@ hooks:
   checks: memory.model:checks
 
 types:
+  Retrieval: {type: string, enum: [hybrid, lexical, recent]}
+  Scope: {type: string, enum: [workspace, global]}
+  Category: {type: string, enum: [fact, decision, preference, snippet, summary]}
   Memory:
     type: object
     properties:
       text: {type: string, description: The note.}
-      category: {type: string, enum: [fact, decision, preference, snippet, summary], description: Its kind.}
+      category: {$ref: Category, description: Its kind.}
       tags: {type: array, items: {type: string}, description: Its tags.}
-      scope: {type: string, enum: [workspace, global], description: Where it is kept.}
+      scope: {$ref: Scope, description: Where it is kept.}
       date: {type: string, description: The day it was written.}
       score: {type: number, description: How well it matches.}
     required: [text, category, tags, scope]
@@ -37,9 +40,9 @@ tools:
     input:
       properties:
         text: {type: string, minLength: 1, maxLength: 8000, description: The note.}
-        category: {type: string, enum: [fact, decision, preference, snippet, summary], default: fact, description: Its kind.}
+        category: {$ref: Category, default: fact, description: Its kind.}
         tags: {type: array, items: {type: string, maxLength: 64}, maxItems: 20, description: Its tags.}
-        scope: {type: string, enum: [workspace, global], default: workspace, description: Global notes show in every workspace.}
+        scope: {$ref: Scope, default: workspace, description: Global notes show in every workspace.}
       required: [text]
     output:
       type: object
@@ -66,7 +69,7 @@ tools:
       type: object
       properties:
         memories: {type: array, items: {$ref: Memory}, description: The best first.}
-        retrieval: {type: string, enum: [hybrid, lexical, recent], description: How they were found.}
+        retrieval: {$ref: Retrieval, description: How they were found.}
         model: {type: string, description: The embedding model used.}
         total: {type: integer, description: Notes in both scopes.}
       required: [memories, retrieval, total]

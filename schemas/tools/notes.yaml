@@ -51,6 +51,7 @@ tools:
     description: Ask the user one question and wait for the answer. Fails at once when nobody can answer.
     effect: read
     scopes: [shell:read]
+    sub_agents: false
     mixins: [optional_session]
     input:
       properties:

@@ -19,11 +19,13 @@ hooks:
   checks: search.ripgrep:checks
 
 types:
+  GrepEngine: {type: string, enum: [ripgrep, python]}
+  EntryType: {type: string, enum: [file, dir, link, other]}
   FileEntry:
     type: object
     properties:
       path: {type: string, description: Its path.}
-      type: {type: string, enum: [file, dir, link, other], description: What it is.}
+      type: {$ref: EntryType, description: What it is.}
       size: {type: [integer, "null"], description: A file's bytes.}
       modified: {type: number, description: "Last change, in epoch seconds."}
       target: {type: string, description: Where a link points.}
@@ -147,7 +149,7 @@ tools:
         count: {type: integer, description: How many are shown.}
         truncated: {type: boolean, description: Whether there are more.}
         stderr: {type: string, description: Warnings.}
-        engine: {type: string, enum: [ripgrep, python], description: What searched.}
+        engine: {$ref: GrepEngine, description: What searched.}
       required: [ok, matches, count, truncated, stderr, engine]
     errors: [invalid_pattern, not_found, not_a_file, not_a_directory, outside_workspace, denied_path, timeout, unavailable]
     examples:

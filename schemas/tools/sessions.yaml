@@ -13,6 +13,8 @@ hooks:
   events: {FilesChanged: "sessions.sessions:note_changed_files"}
 
 types:
+  PlanStatus: {type: string, enum: [active, blocked, completed, cancelled]}
+  StepStatus: {type: string, enum: [pending, active, completed, skipped]}
   SessionProgress:
     type: object
     description: The latest report.
@@ -41,7 +43,7 @@ types:
       text: {type: string, maxLength: 2000, description: What to do.}
       content: {type: string, maxLength: 2000, description: Same as text.}
       title: {type: string, maxLength: 2000, description: Same as text.}
-      status: {type: string, enum: [pending, active, completed, skipped], default: pending, description: Its state.}
+      status: {$ref: StepStatus, default: pending, description: Its state.}
       note: {type: [string, "null"], maxLength: 2000, description: A remark.}
 
   PlanStep:
@@ -49,7 +51,7 @@ types:
     properties:
       id: {type: string, description: The step's id.}
       text: {type: string, description: What to do.}
-      status: {type: string, enum: [pending, active, completed, skipped], description: Its state.}
+      status: {$ref: StepStatus, description: Its state.}
       note: {type: string, description: A remark.}
     required: [id, text, status]
 
@@ -58,7 +60,7 @@ types:
     properties:
       plan_id: {type: string, description: The plan's id.}
       objective: {type: string, description: The goal.}
-      status: {type: string, enum: [active, blocked, completed, cancelled], description: Its state.}
+      status: {$ref: PlanStatus, description: Its state.}
       steps: {type: array, items: {$ref: PlanStep}, description: "The steps, in order."}
       revision: {type: integer, description: Rises with each change.}
       created_at: {type: number, description: When it started.}

@@ -31,6 +31,7 @@ tools:
     description: Open a terminal that keeps its state between calls, for a shell, a REPL or any interactive program.
     effect: execute
     scopes: [shell:read, shell:execute]
+    sub_agents: false
     remote: true
     idempotency: true
     mixins: [session, purpose]
@@ -61,6 +62,7 @@ tools:
       `until`.
     effect: execute
     scopes: [shell:read, shell:execute]
+    sub_agents: false
     remote: true
     idempotency: true
     mixins: [session]
@@ -103,6 +105,7 @@ tools:
     details: Without `until`, the wait ends when output has come and paused. A full-screen program gives its screen.
     effect: read
     scopes: [shell:read]
+    sub_agents: false
     remote: true
     mixins: [session]
     input:
@@ -137,6 +140,7 @@ tools:
     effect: write
     queue: none
     scopes: [shell:read, shell:execute]
+    sub_agents: false
     remote: true
     idempotency: true
     mixins: [session]
@@ -162,6 +166,7 @@ tools:
     description: List the terminals, oldest first, with those that have ended.
     effect: read
     scopes: [shell:read]
+    sub_agents: false
     remote: true
     mixins: [session]
     output:

@@ -3,8 +3,12 @@ import json
 import pytest
 from babel.messages.pofile import read_po, write_po
 
+from toolrig_codegen.building import build_pack
+from toolrig_codegen.emitters.translations import translated_reference
+from toolrig_codegen.i18n.languages import english_texts, load_languages
+from toolrig_codegen.project import Project
+
 CATALOG = "schemas/locales/fr.po"
-PAGE = "docs/translations/fr/reference/shop.md"
 MERGED_AWAY = '\n#, fuzzy\n#~| msgid "Older"\n#~ msgid "Old"\n#~ msgstr "Vieux"\n'
 LOOSE_HEADER = '"PO-Revision-Date: 2026-01-02T10:11Z\\n"\n"Plural-Forms: nplurals=INTEGER; plural=EXPRESSION;\\n"\n'
 
@@ -14,7 +18,15 @@ def translate(project, english, french):
 
 
 def served(project):
-    return json.loads(project.read("shop_generated/locales/fr.json"))["buy"]
+    return json.loads(project.read("shop_generated/locales/fr.json")).get("buy", {})
+
+
+def reference_page(project):
+    """As the site is given it."""
+    found = Project.find(project.root)
+    english = english_texts(found, build_pack(found))
+    [language] = load_languages(found, english)
+    return translated_reference(english, language)["shop.md"]
 
 
 @pytest.fixture
@@ -26,9 +38,9 @@ def french(project):
 
 
 def test_a_translation_reaches_the_reference_and_the_tool_list(french):
-    assert "Acheter un `item` désiré." in french.read(PAGE)
+    assert "Acheter un `item` désiré." in reference_page(french)
     assert served(french) == {"/description": "Acheter un `item` désiré."}
-    assert "How many. <sup>(English)</sup>" in french.read(PAGE)
+    assert "How many. <sup>(English)</sup>" in reference_page(french)
 
 
 def test_only_prose_is_extracted(french):
@@ -42,7 +54,7 @@ def test_changed_english_falls_back_until_it_is_translated_again(french):
     french.change("Buy an `item`.", "Sell an `item`.")
     assert "schemas/locales/fr.po: outdated" in french.run("gen", "--check", exit_code=1)
     french.run("gen")
-    assert "Sell an `item`. <sup>(English)</sup>" in french.read(PAGE)
+    assert "Sell an `item`. <sup>(English)</sup>" in reference_page(french)
     assert served(french) == {}
     assert '#~ msgstr "Acheter un `item` désiré."' in french.read(CATALOG)
     assert "tools.buy.description: Sell an `item`." in french.run("i18n", "status", "--missing")

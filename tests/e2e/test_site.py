@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from toolrig.cli import main
 from toolrig_codegen.project import Project
 from toolrig_codegen.site import build_site
 
@@ -20,7 +21,7 @@ def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as server:
         url = f"http://127.0.0.1:{server.server_port}/toolrig/"
-        languages = build_site(Project.find(Path(__file__).parent), folder / "toolrig", url)
+        languages = build_site(Project.find(Path(__file__).parent), folder / "toolrig", url, main)
         assert languages == ["en", "ar", "es", "id", "ja", "zh"]
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield url

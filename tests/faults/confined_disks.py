@@ -5,7 +5,7 @@ import itertools
 import os
 import sqlite3
 import subprocess
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 
@@ -74,11 +74,11 @@ CODES = {full: "disk_full", out_of_inodes: "disk_full", read_only: "read_only_di
 
 
 def files_in(workspace):
-    """The user's files: neither the ballast, nor our scratch folder, nor git's own."""
+    """The user's files: neither the ballast, nor our scratch folder, nor git's or Python's own."""
     return {
-        path: path.is_file() and path.read_bytes()
+        path.relative_to(workspace): path.is_file() and path.read_bytes()
         for path in workspace.rglob("*")
-        if not path.relative_to(workspace).parts[0].startswith((".ballast-", ".toolrig", ".git"))
+        if not path.relative_to(workspace).parts[0].startswith((".ballast-", ".toolrig", ".git", "__pycache__"))
     }
 
 
@@ -160,16 +160,27 @@ def plain_example(tool):
 
 
 @pytest.mark.parametrize("tool", list(filter(plain_example, TOOLS)), ids=lambda tool: tool.spec.name)
-def test_every_tool_works_or_fails_with_a_code_and_no_damage(tool, workspace, state, request, crashes):
+def test_every_tool_works_or_fails_with_a_code_and_no_damage(tool, workspace, state, tmp_path, request, crashes):
     example = plain_example(tool)
     values = examples.prepare(example, workspace, request)
 
-    def attempt(session):
-        before = files_in(workspace)
-        outcome = session.call(tool.spec.name, **arguments)
-        assert outcome.ok or files_in(workspace) == before, outcome.message
+    # A twin on healthy disks shows what a success must have done to the files.
+    healthy = tmp_path / "healthy"
+    healthy.mkdir()
+    twin_values = examples.prepare(example, healthy, request)
+    options = {"profile": profile_of(tool), "mode": "auto"}
+    twin_stack = ExitStack()
+    request.addfinalizer(twin_stack.close)
+    twin = twin_stack.enter_context(in_process(healthy, state_dir=tmp_path / "healthy-state", **options))
+    twin_arguments = examples.arguments_of(example, twin_values, lambda name, given: twin.call(name, **given))
 
-    with in_process(workspace, profile=profile_of(tool), mode="auto") as session:
+    def attempt(session):
+        outcome = session.call(tool.spec.name, **arguments)
+        if outcome.ok:
+            twin.call(tool.spec.name, **twin_arguments)
+        assert files_in(workspace) == files_in(healthy), outcome.message
+
+    with in_process(workspace, **options) as session:
         arguments = examples.arguments_of(example, values, lambda name, given: session.call(name, **given))
         for fault, disk in [(out_of_inodes, state), (full, state), *((fault, workspace) for fault in CODES)]:
             with fault(disk):
@@ -180,7 +191,7 @@ def test_every_tool_works_or_fails_with_a_code_and_no_damage(tool, workspace, st
             with pytest.raises(ToolrigError, match="its disk is read-only"), in_process(workspace):
                 pass
         else:
-            with in_process(workspace, profile=profile_of(tool), mode="auto") as session:
+            with in_process(workspace, **options) as session:
                 attempt(session)
     assert_sound(state)
     if crashes():

@@ -10,7 +10,8 @@ import signal
 import sys
 import tempfile
 
-from toolrig import Caller, Runtime
+from toolrig import Caller
+from toolrig.assembly import build_runtime
 from toolrig.engines.files.journal import Journal
 from toolrig.settings.sources import Sources
 
@@ -32,7 +33,7 @@ def die_at(count):
 
 
 async def call(workspace, tool, arguments, count):
-    runtime = Runtime(Sources({"workspace": workspace}))
+    runtime = build_runtime(Sources({"workspace": workspace}))
     await runtime.started()
     die_at(count)
     return 0 if (await runtime.invoke(tool, arguments, Caller("test"))).ok else 1
@@ -40,7 +41,7 @@ async def call(workspace, tool, arguments, count):
 
 async def warm_up():
     with tempfile.TemporaryDirectory() as folder:
-        async with Runtime(Sources({"workspace": folder, "state_dir": f"{folder}/state"})) as runtime:
+        async with build_runtime(Sources({"workspace": folder, "state_dir": f"{folder}/state"})) as runtime:
             await runtime.invoke("file_patch", {"patch": ""}, Caller("test"))
 
 

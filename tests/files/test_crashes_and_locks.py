@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 
 from tests.files.trees import snapshot
-from toolrig import Caller, Runtime, ToolError
+from toolrig import Caller, ToolError
+from toolrig.assembly import build_runtime
 from toolrig.files import changes
 from toolrig.settings.sources import Sources
 
@@ -60,7 +61,7 @@ def was_killed(workspace):
 
 def restart(workspace):
     async def start():
-        async with Runtime(Sources({"workspace": workspace})) as runtime:
+        async with build_runtime(Sources({"workspace": workspace})) as runtime:
             return (await runtime.invoke("file_undo", {"action": "list"}, Caller("test"))).data["changes"]
 
     return asyncio.run(start())

@@ -5,7 +5,8 @@ import psutil
 
 from tests.support.processes import ESCAPES, ESCAPING, bare_server, is_gone, wait_for_sleepers, working_in
 from tests.support.waiting import wait_for
-from toolrig import Call, Caller, Runtime
+from toolrig import Call, Caller
+from toolrig.assembly import build_runtime
 from toolrig.engines.jobs import Command, Jobs
 from toolrig.engines.jobs.records import Records
 from toolrig.testing.servers import in_process
@@ -61,8 +62,8 @@ def test_a_job_whose_keeper_vanished_is_lost_and_leaves_nothing(rig, workspace):
 
 def test_a_server_that_finds_a_job_lost_and_exits_at_once_leaves_nothing(rig, workspace):
     async def look_and_leave():
-        async with Runtime(rig.runtime.sources) as runtime:
-            return runtime.services.get(Jobs).get(job["job_id"]).status
+        async with build_runtime(rig.runtime.sources) as runtime:
+            return (await runtime.services.get(Jobs).get(job["job_id"])).status
 
     job = rig.data("job_start", command="exec sleep 600")
     keeper = psutil.Process(job["pid"]).parent()
@@ -166,7 +167,7 @@ def test_a_logical_session_has_its_own_jobs(rig, workspace):
     rig.data("job_start", command=UNTIL_GO)
 
     async def active():
-        return [job.job_id for job in rig.runtime.services.get(Jobs).active(session_id)]
+        return [job.job_id for job in await rig.runtime.services.get(Jobs).active(session_id)]
 
     assert (mine["logical_session_id"], rig.run(active)) == (session_id, [mine["job_id"]])
     (workspace / "go").touch()

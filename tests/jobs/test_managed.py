@@ -11,7 +11,7 @@ from toolrig.testing.servers import in_process
 async def count(job):
     """Takes one step each time that it is called, and then waits for a file that says how to end."""
     step = job.checkpoint.get("step", 0) + 1
-    job.save({"step": step})
+    await job.save({"step": step})
     job.report({"step": step})
     job.log(f"step {step}{' resumed' if job.resumed else ''}")
     verdict = job.runtime.workspace.root / job.parameters["file"]
@@ -28,7 +28,7 @@ async def count(job):
 
 def provide(rig, runner=count):
     async def startup():
-        rig.runtime.services.get(Jobs).provide("count", runner)
+        await rig.runtime.services.get(Jobs).provide("count", runner)
 
     rig.run(startup)
     return rig

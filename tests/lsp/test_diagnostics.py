@@ -112,4 +112,5 @@ def test_a_change_loads_no_client_while_no_server_is_registered(workspace):
     )
     argv = [sys.executable, "-c", script, '{"path": "a.py", "content": ""}']
     done = subprocess.run(argv, cwd=workspace, capture_output=True, text=True, check=True)
-    assert done.stdout.splitlines()[-1] == "['toolrig_handlers.lsp', 'toolrig_handlers.lsp.listener']"
+    loaded = [f"toolrig_handlers.{name}" for name in ("lsp", "lsp.listener", "lsp.registry_files")]
+    assert done.stdout.splitlines()[-1] == str(loaded)

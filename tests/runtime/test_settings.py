@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 from pydantic import Field
 
-from toolrig import Runtime, ToolrigError
+from toolrig import ToolrigError
+from toolrig.assembly import build_runtime
 from toolrig.model import Model
 from toolrig.settings.sources import Sources
 
@@ -57,7 +58,7 @@ def test_a_group_reads_its_own_settings(config, probe_pack, make_rig, monkeypatc
 def test_a_bad_setting_stops_the_start_and_is_named(config, probe_pack, workspace, text, cause):
     config.write_text(text)
     with pytest.raises(ToolrigError, match=cause):
-        Runtime(Sources({"workspace": workspace, "packs": ["probe"]}))
+        build_runtime(Sources({"workspace": workspace, "packs": ["probe"]}))
 
 
 def test_state_inside_the_workspace_is_out_of_the_tools_reach(workspace, make_rig):

@@ -13,8 +13,8 @@ from anyio.from_thread import start_blocking_portal
 from mcp.client.streamable_http import streamable_http_client
 
 from tests.support.waiting import wait_for
+from toolrig.assembly import build_runtime
 from toolrig.cli.running import new_event_loop
-from toolrig.core.runtime import Runtime
 from toolrig.http.auth.owner import Owner
 from toolrig.http.auth.scopes import known_scopes
 from toolrig.http.auth.tokens import Tokens
@@ -84,7 +84,7 @@ def http_process(workspace, *flags, env=None):
 
         url = wait_for(listening, "the server's URL", PATIENCE_S)[1]
         state_dir = _values(flags, "--state-dir") or [(env or {}).get("TOOLRIG_STATE_DIR")]
-        runtime = Runtime(
+        runtime = build_runtime(
             Sources({"workspace": workspace, "state_dir": state_dir[-1], "packs": _values(flags, "--pack")})
         )
         stack.callback(runtime.audit.close)
@@ -101,7 +101,7 @@ def http_in_process(workspace, *, clock=time.time, **settings):
     @asynccontextmanager
     async def running():
         sources = Sources({"workspace": workspace, "http_port": 0, **settings})
-        async with Runtime(sources, clock=clock) as runtime, serving(runtime) as (site, endpoints):
+        async with build_runtime(sources, clock=clock) as runtime, serving(runtime) as (site, endpoints):
             await runtime.started()
             yield runtime, site, endpoints
 

@@ -7,7 +7,6 @@ import pytest
 from tests.support.tasks import DAY, MINUTE, PERSON, engine, plan, session, start, start_with_plan
 from tests.support.waiting import wait_for
 from toolrig import Call, Caller
-from toolrig.core import pipeline
 from toolrig_handlers.live.continuations import Continuations
 
 LEASE = 15 * MINUTE
@@ -153,6 +152,8 @@ def test_polling_with_an_unaudited_tool_is_not_activity(timed, task_clock):
     task_clock.advance(LEASE)
     tool = timed.runtime.catalog.tools["todo_read"]
     unaudited = replace(tool, spec=replace(tool.spec, audit=False))
-    assert timed.run(pipeline.run, Call(timed.runtime, unaudited, Caller("app"), {"logical_session_id": task})).ok
+    assert timed.run(
+        timed.runtime.pipeline.run, Call(timed.runtime, unaudited, Caller("app"), {"logical_session_id": task})
+    ).ok
     after = session(timed, task)
     assert after["recent_activity"] == before and after["plan"]["continuation_due"]

@@ -153,7 +153,9 @@ def test_a_call_without_a_session_leaves_the_database_alone(rig):
     statements = []
 
     async def watch():
-        rig.runtime.store._connection().set_trace_callback(statements.append)
+        store = rig.runtime.store
+        for in_its_thread in (store.run, store.read):
+            await in_its_thread(lambda: store._connection().set_trace_callback(statements.append))
 
     task = start(rig)
     rig.run(watch)

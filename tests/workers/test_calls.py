@@ -139,7 +139,7 @@ def test_images_cross_as_raw_bytes_and_the_worker_loads_neither_mcp_nor_a_browse
     assert not {"mcp", "mcp_types", "playwright"} & set(outcome.data["modules"])
 
 
-def test_a_schema_mismatch_stops_only_the_tool_concerned(controller, enlist, field, tmp_path):
+def test_a_schema_mismatch_stops_only_the_call_concerned(controller, enlist, field, tmp_path):
     other = shutil.copytree(field, tmp_path / "other")
     published = other / "field_generated" / "tools" / "field.json"
     text = published.read_text()
@@ -148,7 +148,7 @@ def test_a_schema_mismatch_stops_only_the_tool_concerned(controller, enlist, fie
     enlist(controller, "plain", env={"TOOLRIG_PACKS": ""})
     (worker.workspace / "picture").touch()
 
-    refused = controller.fails("schema_mismatch", "field_wait", machine="lab", name="a")
+    refused = controller.fails("schema_mismatch", "field_wait", machine="lab", name="a", kind="look")
     assert "another version of field_wait" in refused.message
     controller.data("field_picture", machine="lab", path="picture")
     assert (
@@ -158,7 +158,7 @@ def test_a_schema_mismatch_stops_only_the_tool_concerned(controller, enlist, fie
     controller.data("environment_get", machine="plain")
     listed = controller.data("remote_manage", action="list")["machines"]
     assert [row["mismatched_tools"] for row in listed] == [["field_wait"], ["field_picture", "field_wait"]]
-    wait_for(lambda: "will be refused: field_wait." in worker.output)
+    wait_for(lambda: "another version at the controller: field_wait." in worker.output)
 
 
 def test_a_hand_over_names_the_workers_that_its_task_used(controller, lab):

@@ -5,7 +5,8 @@ import random
 
 import pytest
 
-from toolrig.remote.link.link import FRAGMENT_BYTES, Link, LinkBroken, Message
+from toolrig.remote.link.link import FRAGMENT_BYTES, Link, LinkBroken
+from toolrig.remote.link.messages import Message
 
 
 class Pipe:

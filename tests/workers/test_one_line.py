@@ -85,7 +85,8 @@ def test_the_one_line_command_joins_from_a_bare_environment(patient, controller,
         assert "Installing" not in join(controller, stack, "second").output
 
     # That toolrig came from a wheel. As a controller it would serve the very wheel that it was installed from.
-    script = "import sys, toolrig.remote.controller.bundle as b; sys.stdout.buffer.write(b.build_bundle(['core'], with_pip=False))"
+    script = "import sys, toolrig.remote.controller.bundle as b; "
+    script += "sys.stdout.buffer.write(b.build_bundle(['core'], with_pip=False))"
     again = subprocess.run([version["executable"], "-Ic", script], check=True, capture_output=True).stdout
     assert files_in(again) == files_in(build_bundle(["core"], with_pip=False))
 

@@ -8,7 +8,6 @@ import pytest
 
 from tests.support.waiting import wait_for
 from tests.workers.trees import begin, copy, ending, plant, snapshot
-from toolrig.remote.link.link import Message
 from toolrig.remote.link.peer import PeerLost
 from toolrig.remote.transfer.ends import End
 from toolrig.remote.transfer.service import TransferService
@@ -196,7 +195,7 @@ def test_a_delivery_whose_news_was_lost_is_not_made_twice(server, controller, la
 
 def test_bytes_that_change_on_the_way_are_caught(controller, lab, workspace, monkeypatch):
     write = End._write
-    monkeypatch.setattr(End, "_write", lambda end, chunk: write(end, Message(chunk.body, [chunk.blobs[0].upper()])))
+    monkeypatch.setattr(End, "_write", lambda end, request, data: write(end, request, data.upper()))
     plant(lab.workspace, {"file": b"lower"})
     assert "does not have the source's SHA-256" in ending(controller, begin(controller, "lab:file", "file"))["error"]
     assert os.listdir(workspace) == []

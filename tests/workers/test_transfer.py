@@ -158,10 +158,10 @@ def test_the_workers_mode_governs_its_end(server, controller, enlist, workspace)
 def test_a_slow_disk_holds_back_the_source_and_not_other_calls(server, controller, enlist, make_cable, monkeypatch):
     cable, blocked, unblocked, write = make_cable(server), threading.Event(), threading.Event(), End._write
 
-    def slow_write(end, chunk):
+    def slow_write(end, *chunk):
         blocked.set()
         unblocked.wait(120)
-        return write(end, chunk)
+        return write(end, *chunk)
 
     monkeypatch.setattr(End, "_write", slow_write)
     plant(enlist(controller, through=cable).workspace, {"file": bytes(5_000_000)})

@@ -17,5 +17,5 @@ def command(out: Path | None, url: str) -> None:
 
     project = Project.find(Path.cwd())
     target = out or project.root / "site"
-    languages = build_site(project, target, url)
+    languages = build_site(project, target, url, click.get_current_context().find_root().command)
     click.echo(f"Built {target} in {', '.join(languages)}. To see it: python3 -m http.server -b localhost -d {target}")

@@ -14,7 +14,7 @@ def emit_models(project: Project, pack: Pack) -> Files:
     folder = project.generated / "models"
     files = {folder / "__init__.py": f"# {NOTICE}\n"}
     for name, group in {COMMON: None, **{group.name: group for group in pack.groups}}.items():
-        files[folder / f"{name}.py"] = _module(_Classes(project, pack, name).collect(group))
+        files[folder / f"{name}.py"] = _module(_Classes(project, pack, name).collect(group), _enums(pack, name))
     return files
 
 
@@ -71,16 +71,30 @@ def _use(reference: Shape, shape: Shape) -> Shape:
     return {**({"anyOf": [reference, *others]} if others else reference), **default}
 
 
-def _module(classes: dict[str, Shape]) -> str:
-    if not classes:
-        return f"# {NOTICE}\n"
+def _enums(pack: Pack, module: str) -> list[str]:
+    """An alias for each named enum of text values, so that handlers need not repeat them."""
+    aliases = []
+    for named in pack.types.values():
+        values = named.shape.get("enum", [])
+        if named.owner == module and values and all(isinstance(value, str) for value in values):
+            aliases.append(f"{named.name}: TypeAlias = Literal{values!r}")
+    return aliases
+
+
+def _module(classes: dict[str, Shape], enums: list[str]) -> str:
+    header = f"# {NOTICE}\nfrom typing import Literal, TypeAlias" if enums else f"# {NOTICE}"
+    source = _classes_source(classes, header) if classes else header
+    return "\n".join([source, *enums, ""])
+
+
+def _classes_source(classes: dict[str, Shape], header: str) -> str:
     source = generate(
         {"$defs": classes},
         input_file_type=InputFileType.JsonSchema,
         output_model_type=DataModelType.PydanticV2BaseModel,
         target_python_version=PythonVersion.PY_311,
         base_class="toolrig.model.Model",
-        custom_file_header=f"# {NOTICE}",
+        custom_file_header=header,
         formatters=[],
         skip_root_model=True,
         strict_nullable=True,
@@ -95,4 +109,4 @@ def _module(classes: dict[str, Shape]) -> str:
         use_type_alias=True,
     )
     assert isinstance(source, str)
-    return source + "\n"
+    return source

@@ -33,6 +33,7 @@ def reference_pages(pack: Pack, words: Mapping[str, str]) -> dict[str, str]:
         "pack": pack,
         "words": words,
         "group_of": {tool.name: tool.group for tool in pack.tools()},
+        "profiles": lambda tool: [profile.name for profile in pack.profiles if tool.name in profile.tools],
         "parameters": lambda tool: list(rows(shapes.input_schema(pack, tool))),
         "results": lambda tool: list({row.name: row for row in rows(shapes.inline(pack, tool.output))}.values()),
         "settings": lambda group: list(rows(shapes.inline(pack, {"properties": dict(group.settings)}))),

@@ -11,7 +11,7 @@ from toolrig_codegen.rendering import Files, json_file
 
 def emit_tool_json(project: Project, pack: Pack) -> Files:
     profiles = {
-        profile.name: {key: getattr(profile, key) for key in ("mode", "hide_mixins", "instructions", "tools")}
+        profile.name: {key: getattr(profile, key) for key in ("mode", "hide_mixins", "instructions")}
         for profile in pack.profiles
     }
     vocabulary = {"scopes": pack.scopes, "every_tool_errors": pack.every_tool_errors}
@@ -54,6 +54,7 @@ def descriptor(pack: Pack, tool: Tool) -> JsonObject:
 
 def _record(pack: Pack, tool: Tool) -> JsonObject:
     sensitive = list(shapes.sensitive_paths(pack, tool.input))
+    own_parameters = tool.input["properties"].items()
     return {
         "descriptor": descriptor(pack, tool),
         "policy": asdict(tool.policy),
@@ -69,7 +70,10 @@ def _record(pack: Pack, tool: Tool) -> JsonObject:
         "queue": tool.queue,
         "visibility": tool.visibility,
         "audit": tool.audit,
+        "sub_agents": tool.sub_agents,
+        "withheld_from_sub_agents": [name for name, shape in own_parameters if not shape.get("sub_agents", True)],
         "errors": tool.errors,
+        "profiles": [profile.name for profile in pack.profiles if tool.name in profile.tools],
     }
 
 

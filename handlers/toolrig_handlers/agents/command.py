@@ -10,7 +10,7 @@ from toolrig import Caller, Runtime, ToolrigError
 from toolrig.cli import options
 from toolrig.cli.running import cancel_on_signals, run_with_runtime
 from toolrig.cli.terminal import terminal_asker
-from toolrig.core.pipeline.bounds import without_surrogates
+from toolrig.text.surrogates import without_surrogates
 from toolrig_generated.stubs.notes import submit_result
 from toolrig_handlers.agents.loop import Agent, Goal
 from toolrig_handlers.agents.toolbox import AgentTools

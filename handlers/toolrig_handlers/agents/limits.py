@@ -1,13 +1,10 @@
 """What an agent may call. It is judged by the specs' data, so the tools of other packs are judged alike."""
 
-from typing import Literal, TypeAlias
-
 from toolrig import JsonObject
 from toolrig.catalog.catalog import without_parameters
 from toolrig.catalog.packs import Tool
 from toolrig.catalog.specs import Policy
-
-AgentMode: TypeAlias = Literal["explore", "plan"]
+from toolrig_generated.models.agents import AgentMode
 
 # The scopes that a call of each effect may need. Notes are missing, as the task's state is the parent's.
 _READING = {"read": frozenset({"shell:read", "browser:use"})}
@@ -20,11 +17,6 @@ _SCOPES: dict[AgentMode, dict[str, frozenset[str]]] = {
     },
 }
 
-# What no spec says: that these reach another server or a person, or deal in work that outlives a call.
-_WITHHELD_GROUPS = frozenset({"gateway", "jobs", "terminals"})
-_WITHHELD_TOOLS = frozenset({"ask_user", "bash_output"})
-_WITHHELD_PARAMETERS = frozenset({"background", "persist_on_timeout"})
-
 
 def scopes_of(mode: AgentMode, granted: frozenset[str] | None) -> frozenset[str]:
     usable = frozenset[str]().union(*_SCOPES[mode].values())
@@ -34,8 +26,7 @@ def scopes_of(mode: AgentMode, granted: frozenset[str] | None) -> frozenset[str]
 def allows(tool: Tool, policy: Policy, mode: AgentMode, scopes: frozenset[str]) -> bool:
     spec, needed = tool.spec, set(policy.scopes)
     return (
-        tool.group not in _WITHHELD_GROUPS
-        and spec.name not in _WITHHELD_TOOLS
+        spec.sub_agents
         # Tools of an MCP App are for a person to look at.
         and "ui" not in spec.descriptor["_meta"]
         # The delegation's approval would cover a gated call, which nobody would then have seen.
@@ -50,7 +41,7 @@ def allows(tool: Tool, policy: Policy, mode: AgentMode, scopes: frozenset[str]) 
 
 def withheld_parameters(tool: Tool) -> frozenset[str]:
     """The mixins hold `machine`, and the Logical Session, which is the parent's."""
-    return tool.spec.mixin_parameters | _WITHHELD_PARAMETERS
+    return tool.spec.mixin_parameters | tool.spec.withheld_from_sub_agents
 
 
 def schema_of(tool: Tool) -> JsonObject:

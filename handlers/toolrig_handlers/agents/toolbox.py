@@ -8,6 +8,8 @@ from toolrig import Call, Caller, JsonObject, Result, Runtime, ToolError
 from toolrig.base.errors import did_you_mean
 from toolrig.catalog.packs import Tool
 from toolrig.core.pipeline import record_unknown_tool
+from toolrig.text.rendering import plain_text
+from toolrig_generated.models.agents import AgentMode
 from toolrig_handlers.agents import limits
 from toolrig_handlers.agents.conversation import Offer, Request, Response
 from toolrig_handlers.agents.ledger import WorkRecord
@@ -18,7 +20,7 @@ class AgentTools:
         self,
         runtime: Runtime,
         caller: Caller,
-        mode: limits.AgentMode,
+        mode: AgentMode,
         *,
         parent: Call | None = None,
         extra: Tool | None = None,
@@ -86,6 +88,6 @@ class AgentTools:
 
 
 def _as_text(tool: Tool, result: Result) -> str:
-    if tool.spec.result != "text":
-        return result.encoded().decode()
-    return f"{result.data}\n{result.message}".rstrip("\n") if result.ok else f"Error ({result.code}): {result.message}"
+    if tool.spec.result == "text":
+        return plain_text(result).rstrip("\n")
+    return result.encoded().decode()

@@ -4,12 +4,12 @@ import asyncio
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Generic, Literal, TypeVar
+from typing import Generic, TypeVar
 
 from playwright.async_api import Dialog, Download, Error
 
 from toolrig import Runtime, ToolError
-from toolrig_generated.models.browser import BrowserDialog, BrowserDownload
+from toolrig_generated.models.browser import BrowserDialog, BrowserDownload, DialogAnswer
 from toolrig_handlers.browser.jail import keep_download
 from toolrig_handlers.browser.passwords import Passwords
 from toolrig_handlers.browser.tabs import LONGEST_NOTE, Tab
@@ -55,7 +55,7 @@ class Interruptions:
         accept, text = self._next_answer or (dialog.type in _ACCEPTED_UNASKED, None)
         self._next_answer = None
         message = self._passwords.hide(dialog.message, LONGEST_NOTE)
-        answer: Literal["accepted", "dismissed"] = "accepted" if accept else "dismissed"
+        answer: DialogAnswer = "accepted" if accept else "dismissed"
         self._dialogs.add(BrowserDialog(page_id=page_id, type=dialog.type, message=message, answer=answer))
         with suppress(Error):
             await (dialog.accept(dialog.default_value if text is None else text) if accept else dialog.dismiss())

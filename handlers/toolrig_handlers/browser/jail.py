@@ -5,7 +5,6 @@ import json
 import os
 import re
 import shutil
-from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import cast
 from urllib.parse import urlsplit
@@ -87,13 +86,5 @@ def storage_state_target(workspace: Workspace, path: str) -> Location:
 def write_storage_state(workspace: Workspace, path: str, state: StorageState) -> Location:
     """It holds logins, so only its owner may read it, and no copy goes to the undo history."""
     location = storage_state_target(workspace, path)
-    draft = Location(location.root, (*location.parts[:-1], f".toolrig-{os.urandom(6).hex()}"))
-    try:
-        with draft.create(0o600) as file:
-            file.write(json.dumps(state, indent=1).encode())
-        with draft.parent() as (folder, draft_name), location.parent() as (_, name):
-            os.replace(draft_name, name, src_dir_fd=folder, dst_dir_fd=folder)
-    finally:
-        with suppress(OSError):
-            draft.absolute.unlink()
+    location.replace(json.dumps(state, indent=1).encode(), mode=0o600)
     return location

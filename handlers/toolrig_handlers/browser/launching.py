@@ -5,7 +5,7 @@ import os
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal, TypeAlias, TypedDict
+from typing import TypedDict
 
 import psutil
 from playwright.async_api import (
@@ -25,8 +25,6 @@ from toolrig_handlers.browser import jail
 from toolrig_handlers.browser.locating import chromium_flags, find_executable
 from toolrig_handlers.browser.page_scripts import REF_ENGINE, REF_ENGINE_SCRIPT, watcher
 from toolrig_handlers.browser.profiles import Profile
-
-LoadState: TypeAlias = Literal["load", "domcontentloaded", "networkidle", "commit"]
 
 # These let reader.js ask Chromium's accessibility tree for names and roles, and keep that tree between questions.
 _ACCESSIBILITY_FLAGS = ("--enable-blink-features=ComputedAccessibilityInfo", "--force-renderer-accessibility=basic")

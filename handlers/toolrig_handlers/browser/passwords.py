@@ -4,7 +4,7 @@ import json
 import re
 from urllib.parse import quote_plus
 
-from toolrig.core.pipeline.bounds import without_surrogates
+from toolrig.text.surrogates import without_surrogates
 
 _HIDDEN = "[hidden]"
 # Hiding every occurrence of a shorter one would wreck the page's text, and show the password by its gaps.

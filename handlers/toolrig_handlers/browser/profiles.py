@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 from playwright.async_api import BrowserContext
 
 from toolrig import Runtime, ToolError
+from toolrig.base.atomic import write_atomically
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 _CHROMIUM_LOCKS = ("SingletonLock", "SingletonSocket", "SingletonCookie")
@@ -48,10 +49,7 @@ class Profile:
     async def save_session_cookies(self, context: BrowserContext) -> None:
         """Browsers drop cookies without an expiry date when they quit, and many logins are just such a cookie."""
         cookies = [cookie for cookie in await context.cookies() if cookie["expires"] < 0]
-        draft = self._cookies.with_suffix(".new")
-        draft.touch(0o600)
-        draft.write_text(json.dumps(cookies))
-        draft.replace(self._cookies)
+        write_atomically(self._cookies, json.dumps(cookies).encode(), mode=0o600)
 
     async def restore_session_cookies(self, context: BrowserContext) -> None:
         with suppress(FileNotFoundError, ValueError):

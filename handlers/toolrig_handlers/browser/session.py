@@ -11,10 +11,10 @@ from playwright.async_api import BrowserContext, Dialog, Error, Page, Response, 
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from toolrig import Runtime, ToolError
-from toolrig_generated.models.browser import BrowserInfo, BrowserPage
+from toolrig_generated.models.browser import BrowserInfo, BrowserPage, LoadState
 from toolrig_handlers.browser import jail
 from toolrig_handlers.browser.interruptions import Interruptions
-from toolrig_handlers.browser.launching import Launched, LoadState
+from toolrig_handlers.browser.launching import Launched
 from toolrig_handlers.browser.passwords import Passwords
 from toolrig_handlers.browser.tabs import Tab, page_crashed
 

@@ -1,15 +1,15 @@
 """A page as an agent reads it: text and elements from every frame, cut to fit one result."""
 
 import asyncio
-from bisect import bisect_right
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import accumulate
+from functools import partial
 
 from playwright.async_api import Error, Frame
-from pydantic_core import to_json
 
 from toolrig import Call, Model, Reply, ToolError
+from toolrig.text.paging import fit
 from toolrig_generated.models.browser import BrowserElement, BrowserSnapshotInput, BrowserSnapshotOutput
 from toolrig_handlers.browser.compact import element_line, leave_out_the_obvious
 from toolrig_handlers.browser.page_scripts import reader
@@ -22,7 +22,6 @@ _INNER_FRAME_PATIENCE_S = 5
 _SCREENSHOT_MS = 15_000
 _NAVIGATION_RETRIES = 3
 _LONGEST_LABEL = 200
-_MESSAGE_BYTES = 800
 # Text is read this far past its cut, so that a password that straddles the cut is still found.
 _LOOK_AHEAD = 10_000
 _KEPT_SCREENSHOTS = 200
@@ -76,15 +75,29 @@ async def take_snapshot(call: Call, session: Session, args: BrowserSnapshotInput
     )
     elements = [_without_passwords(element, session.passwords) for element in reading.elements]
     text = session.passwords.hide("\n".join(reading.texts))[args.text_offset :]
-    count = _fill(call, args, output, elements, text)
-    if args.compact:
-        leave_out_the_obvious(output)
-    if (shown := args.element_offset + count) < reading.element_count:
-        output.next_element_offset = shown
-        reading.notes.append(f"The page has {reading.element_count} elements; go on with element_offset={shown}.")
-    if output.text_truncated:
-        reading.notes.append(f"The text goes on at text_offset={output.next_text_offset}.")
-    return Reply(output, " ".join([*dict.fromkeys(reading.notes), *session.interruptions.notes()]))
+    interruptions = session.interruptions.notes()
+    lines = [element_line(element) for element in elements] if args.compact else []
+
+    def build(count: int, characters: int) -> Reply[BrowserSnapshotOutput]:
+        page, notes = output.model_copy(), list(reading.notes)
+        if args.compact:
+            page.interactive_elements, page.element_lines = None, lines[:count]
+        else:
+            page.interactive_elements = elements[:count]
+        if args.element_offset + count < reading.element_count:
+            page.next_element_offset = args.element_offset + count
+            go_on = f"go on with element_offset={page.next_element_offset}"
+            notes.append(f"The page has {reading.element_count} elements; {go_on}.")
+        if args.include_text:
+            page.text = text[:characters]
+            if characters < len(text):
+                page.text_truncated, page.next_text_offset = True, args.text_offset + characters
+                notes.append(f"The text goes on at text_offset={page.next_text_offset}.")
+        if args.compact:
+            leave_out_the_obvious(page)
+        return Reply(page, " ".join([*dict.fromkeys(notes), *interruptions]))
+
+    return _fitted(call, args, build, len(elements), min(len(text), args.max_text_chars))
 
 
 async def visible_frames(tab: Tab) -> list[Frame]:
@@ -174,37 +187,31 @@ def _without_passwords(element: BrowserElement, passwords: Passwords) -> Browser
     return element
 
 
-def _fill(
-    call: Call, args: BrowserSnapshotInput, output: BrowserSnapshotOutput, elements: list[BrowserElement], text: str
-) -> int:
-    """Share the result's room between elements and text, and say how many elements fit.
-
-    A limit that the caller set gets all that it asks for.
-    """
-    wanted = text[: args.max_text_chars]
-    text_bytes = len(to_json(wanted))
-    lines = [element_line(element) for element in elements] if args.compact else []
-    encoded = map(to_json, lines) if args.compact else (element.model_dump_json().encode() for element in elements)
-    sizes = list(accumulate(len(each) + 1 for each in encoded))
+def _fitted(
+    call: Call,
+    args: BrowserSnapshotInput,
+    build: Callable[[int, int], Reply[BrowserSnapshotOutput]],
+    elements: int,
+    characters: int,
+) -> Reply[BrowserSnapshotOutput]:
+    """Share the result's room between elements and text. A limit that the caller set gets all that it asks for."""
+    whole = build(elements, characters)
+    if call.fits(whole):
+        return whole
+    bare = call.size_of(build(0, 0))
     if "max_text_chars" in args.model_fields_set:
-        call.result_limit += text_bytes
-    if "max_elements" in args.model_fields_set and sizes:
-        call.result_limit += sizes[-1]
-    room = call.result_limit - len(output.model_dump_json().encode()) - _MESSAGE_BYTES
-    asked_for_all = "max_elements" in args.model_fields_set
-    count = len(sizes) if asked_for_all else max(bisect_right(sizes, max(room // 2, room - text_bytes)), 1)
-    if args.compact:
-        output.interactive_elements, output.element_lines = None, lines[:count]
+        call.result_limit += max(call.size_of(build(0, characters)) - bare, 0)
+    if "max_elements" in args.model_fields_set:
+        call.result_limit += max(call.size_of(build(elements, 0)) - bare, 0)
     else:
-        output.interactive_elements = elements[:count]
-    if args.include_text:
-        room -= sizes[count - 1] if sizes else 0
-        length = bisect_right(range(1, len(wanted) + 1), room, key=lambda end: len(to_json(wanted[:end])))
-        output.text = wanted[: max(length, 1)]
-        if len(output.text) < len(text):
-            output.text_truncated = True
-            output.next_text_offset = args.text_offset + len(output.text)
-    return min(count, len(elements))
+        # The elements get what the text leaves, and at least half.
+        half = (call.result_limit + bare) // 2
+
+        def elements_fit(count: int) -> bool:
+            return call.size_of(build(count, 0)) <= half or call.fits(build(count, characters))
+
+        elements = fit(int, elements, elements_fit, least=1)
+    return fit(partial(build, elements), characters, call.fits, least=1)
 
 
 async def _save_screenshot(call: Call, session: Session, tab: Tab, full_page: bool) -> str:

@@ -1,11 +1,11 @@
 import asyncio
 import base64
 import os
-from bisect import bisect_right
-from itertools import accumulate
 
 from toolrig import Call, Reply, ToolError
 from toolrig.engines.files.images import fit_image
+from toolrig.text.advice import sentences
+from toolrig.text.paging import fit
 from toolrig_generated.models.desktop import (
     GuiActionInput,
     GuiActionOutput,
@@ -20,7 +20,6 @@ from toolrig_handlers.desktop.messages import Act, Done, ListWindows, Reading, R
 from toolrig_handlers.desktop.states import State, States
 from toolrig_handlers.desktop.validation import check_actions, seconds_of
 
-_ENVELOPE_BYTES = 2_500
 _SECONDS_PER_CHARACTER = 0.03
 
 
@@ -31,7 +30,6 @@ async def gui_list(call: Call, args: GuiListInput) -> GuiListOutput:
 async def gui_state(call: Call, args: GuiStateInput) -> Reply[GuiStateOutput]:
     state_id, states = "g_" + os.urandom(6).hex(), call.service(States)
     reading = await call.service(Link).ask(ReadWindow(state_id=state_id, wanted=args), Reading)
-    _fit(call, args, reading)
     output = GuiStateOutput(
         machine=call.mixin("machine"),
         backend=reading.backend,
@@ -51,9 +49,10 @@ async def gui_state(call: Call, args: GuiStateInput) -> Reply[GuiStateOutput]:
         if fitted.width != fitted.original_width:
             reading.notes.append("The screenshot is scaled down: divide its coordinates by screenshot_scale.")
         images.append(fitted.image)
-    element_ids = frozenset(element.id for element in reading.elements)
+    reply = _fitted(call, args, Reply(output, " ".join(reading.notes), images))
+    element_ids = frozenset(element.id for element in reply.output.elements)
     states.add(state_id, State(reading.backend, reading.window.id, element_ids, call.runtime.clock()))
-    return Reply(output, " ".join(reading.notes), images)
+    return reply
 
 
 async def gui_action(call: Call, args: GuiActionInput) -> GuiActionOutput:
@@ -79,11 +78,16 @@ async def gui_action(call: Call, args: GuiActionInput) -> GuiActionOutput:
     return output
 
 
-def _fit(call: Call, args: GuiStateInput, reading: Reading) -> None:
-    sizes = list(accumulate(len(element.model_dump_json().encode()) + 1 for element in reading.elements))
-    if sizes and "max_elements" in args.model_fields_set:
-        call.result_limit = max(call.result_limit, sizes[-1] + _ENVELOPE_BYTES)
-    count = bisect_right(sizes, call.result_limit - _ENVELOPE_BYTES)
-    if count < len(sizes):
-        reading.elements, reading.truncated = reading.elements[:count], True
-        reading.notes.append(f"Only {count} elements fit in a result. Set max_elements to get more.")
+def _fitted(call: Call, args: GuiStateInput, whole: Reply[GuiStateOutput]) -> Reply[GuiStateOutput]:
+    if "max_elements" in args.model_fields_set:
+        call.make_room_for(whole)
+    elements = whole.output.elements
+
+    def build(count: int) -> Reply[GuiStateOutput]:
+        if count == len(elements):
+            return whole
+        output = whole.output.model_copy(update={"elements": elements[:count], "truncated": True})
+        cut = f"Only {count} elements fit in a result. Set max_elements to get more."
+        return Reply(output, sentences(whole.message, cut), whole.images)
+
+    return fit(build, len(elements), call.fits)

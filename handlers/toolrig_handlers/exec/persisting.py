@@ -3,7 +3,6 @@
 import asyncio
 import time
 
-from toolrig.base.errors import ToolError
 from toolrig.core.call import Call
 from toolrig.engines.jobs.engine import Jobs
 from toolrig.engines.jobs.records import JobRecord
@@ -24,6 +23,7 @@ async def run_persisting(
     cwd: Location,
     timeout_s: float,
     max_output_bytes: int | None = None,
+    remark: str = "",
     **extra: object,
 ) -> CommandReport:
     """It is a job from the start, as no process can be handed to a keeper later, and tied until its time is up."""
@@ -48,16 +48,15 @@ async def run_persisting(
         ending = Ending(job.exit_code, False, duration_ms, [] if job.sandbox else await jobs.processes(job))
         summary = " ".join(filter(None, (describe_exit(ending), job.error)))
     extra |= {"job_id": job.job_id, "job_status": job.status, "persisted": job.is_active}
-    outcome = report(ending, transcript, Confined((), job.sandbox, job.sandbox_note), command, cwd, summary, extra)
-    if job.status == "lost":
-        raise ToolError("outcome_unknown", outcome.message, **outcome.data)
-    return outcome
+    confined = Confined((), job.sandbox, job.sandbox_note)
+    failure = "outcome_unknown" if job.status == "lost" else None
+    return report(ending, transcript, confined, command, cwd, summary, extra, remark=remark, failure=failure)
 
 
 async def _follow(jobs: Jobs, job: JobRecord, transcript: Transcript, deadline: float) -> tuple[JobRecord, int]:
     log, position, pause = jobs.log(job), job.log_start, 0.002
     while True:
-        job = jobs.get(job.job_id)
+        job = await jobs.get(job.job_id)
         end = log.bounds()[1]
         while position < end:
             begin, data = log.read(position, _READ_BYTES)

@@ -7,6 +7,7 @@ from toolrig.engines.processes.programs import virtual_environment_python
 from toolrig_generated.models.exec import Cmd, CodeRunInput, RunPythonInput, RunShellInput
 from toolrig_handlers.exec.persisting import run_persisting
 from toolrig_handlers.exec.scripts import python_variables
+from toolrig_handlers.shared.advice import RAISE_TIMEOUT
 from toolrig_handlers.shared.scripts import READ_FROM_STDIN, save_script
 
 # Each reads its program from standard input, so the code is neither quoted nor written to a file.
@@ -85,6 +86,7 @@ async def _run(
             cwd=cwd,
             timeout_s=timeout_s,
             max_output_bytes=max_output_bytes,
+            remark=note,
             script_path=script_path,
         )
     else:
@@ -97,7 +99,8 @@ async def _run(
             stdin=what.stdin.encode(errors="replace") if what.stdin else None,
             env={**call.service(Processes).environment(), **what.variables},
             max_output_bytes=max_output_bytes,
-            advice="Raise `timeout_s`, or set `persist_on_timeout`.",
+            advice=RAISE_TIMEOUT,
+            remark=note,
             script_path=script_path,
         )
-    return Reply(Cmd(**report.data), f"{report.message} {note}".strip())
+    return Reply(Cmd(**report.data), report.message)

@@ -28,7 +28,7 @@ class Background(Service):
             raise ToolError("unavailable", "`background` is refused under the sandbox. Raise `timeoutMs` instead.")
         jobs, folder = call.service(Jobs), call.workspace.folder(cwd)
         async with self._starting:
-            active = {job.job_id for job in jobs.active()}
+            active = {job.job_id for job in await jobs.active()}
             running = [name for name, each in self._commands.items() if each.job_id in active]
             if len(running) >= call.configured(Settings).max_background_commands:
                 raise ToolError(

@@ -1,9 +1,11 @@
 from toolrig import Call
+from toolrig.engines.files.advice import PASS_RECURSIVE, WRITE_AS_BASE64
 from toolrig_generated.models.common import Diagnostics
 from toolrig_generated.models.facades import ApplyPatchInput, DeleteFileInput, EditInput, MoveFileInput, WriteFileInput
 from toolrig_generated.models.files import FileDeleteInput, FileEditInput, FileMoveInput, FileWriteInput, TextEdit
 from toolrig_generated.stubs import files
-from toolrig_handlers.facades.wording import lines, rewording
+from toolrig_handlers.facades.wording import advising, lines
+from toolrig_handlers.shared.advice import OLD_PARAMETER, OR_REPLACE_ALL
 
 
 async def write_file(call: Call, args: WriteFileInput) -> str:
@@ -32,7 +34,7 @@ async def move_file(call: Call, args: MoveFileInput) -> str:
 
 
 async def delete_file(call: Call, args: DeleteFileInput) -> str:
-    with rewording({"Pass recursive=true.": "Delete those first, or remove it with bash."}):
+    with advising({PASS_RECURSIVE: "Delete those first, or remove it with bash."}):
         reply = await files.file_delete.reply(call, FileDeleteInput(path=args.path))
     done = reply.output
     way_back = f" move_file brings it back from {done.trash_path}" if done.trash_path else ""
@@ -40,8 +42,8 @@ async def delete_file(call: Call, args: DeleteFileInput) -> str:
 
 
 async def _edit(call: Call, path: str, edits: list[TextEdit], old_name: str) -> str:
-    phrases = {"`old`": f"`{old_name}`", ", or set replace_all": "", "Write it whole, in base64": "Change it with bash"}
-    with rewording(phrases):
+    words = {OLD_PARAMETER: f"`{old_name}`", OR_REPLACE_ALL: "", WRITE_AS_BASE64: "Change it with bash."}
+    with advising(words):
         reply = await files.file_edit.reply(call, FileEditInput(path=path, edits=edits, fuzzy=True))
     done = reply.output
     tolerance = "" if done.match == "exact" else f", with {done.match.replace('_', ' ')} ignored in the match"

@@ -2,15 +2,17 @@ import math
 
 from toolrig import Call, ToolError
 from toolrig.engines.processes.commands import describe_exit_code
+from toolrig.text.advice import Advice, in_other_words
 from toolrig_generated.models.exec import RunShellInput
 from toolrig_generated.models.facades import BashInput, BashKillInput, BashOutputInput
 from toolrig_generated.models.jobs import Job, JobStopInput, JobTailInput
 from toolrig_generated.stubs import jobs
 from toolrig_generated.stubs.exec import run_shell
 from toolrig_handlers.facades.background import Background
-from toolrig_handlers.facades.wording import lines, reword, rewording
+from toolrig_handlers.facades.wording import advising, lines
+from toolrig_handlers.shared.advice import RAISE_TIMEOUT
 
-_PHRASES = {"`timeout_s`": "`timeoutMs`", "`persist_on_timeout`": "`background`"}
+_WORDS = {RAISE_TIMEOUT: "Raise `timeoutMs`, or set `background`."}
 
 
 async def bash(call: Call, args: BashInput) -> str:
@@ -21,17 +23,15 @@ async def bash(call: Call, args: BashInput) -> str:
     try:
         reply = await run_shell.reply(call, request)
     except ToolError as error:
-        # A failure holds its message twice, though the caller is shown it once.
-        call.result_limit *= 2
         so_far = _streams(error.data.get("stdout", ""), error.data.get("stderr", ""))
-        raise ToolError(error.code, lines(reword(error.message, _PHRASES), so_far)) from error
+        raise ToolError(error.code, lines(in_other_words(error.message, _WORDS), so_far)) from error
     return lines(_streams(reply.output.stdout, reply.output.stderr) or "(no output)", reply.message)
 
 
 async def bash_output(call: Call, args: BashOutputInput) -> str:
     command = call.service(Background).get(args.id)
     async with command.reading:
-        with rewording({command.job_id: args.id}):
+        with advising({Advice(command.job_id): args.id}):
             page = await jobs.job_tail(
                 call, JobTailInput(job_id=command.job_id, cursor=command.cursor, lines=call.result_limit)
             )
@@ -46,7 +46,7 @@ async def bash_output(call: Call, args: BashOutputInput) -> str:
 
 async def bash_kill(call: Call, args: BashKillInput) -> str:
     job_id = call.service(Background).get(args.id).job_id
-    with rewording({job_id: args.id}):
+    with advising({Advice(job_id): args.id}):
         stopped = await jobs.job_stop(call, JobStopInput(job_id=job_id))
     return f"Stopped {args.id}." if stopped.killed else f"Nothing to stop. {_status(args.id, stopped.job)}"
 

@@ -1,10 +1,11 @@
 import json
 
 from toolrig import Call, JsonObject, Reply, ToolError
+from toolrig.text.advice import Advice, in_other_words
 from toolrig_generated.models.facades import McpCallInput
 from toolrig_generated.models.gateway import McpToolCallInput, McpToolInspectInput
 from toolrig_generated.stubs import gateway
-from toolrig_handlers.facades.wording import lines, reword
+from toolrig_handlers.facades.wording import lines
 
 
 async def mcp_call(call: Call, args: McpCallInput) -> Reply[str]:
@@ -16,7 +17,7 @@ async def mcp_call(call: Call, args: McpCallInput) -> Reply[str]:
         # The message has only the start of the server's reason, and a facade's caller is shown no data.
         if "result" in error.data and not error.data.get("truncated"):
             raise ToolError(error.code, f"{listed_name} failed: {_text_of(error.data['result'])}") from error
-        raise ToolError(error.code, reword(error.message, {name: listed_name})) from error
+        raise ToolError(error.code, in_other_words(error.message, {Advice(name): listed_name})) from error
     return Reply(_text_of(reply.output.result), reply.message, reply.images)
 
 

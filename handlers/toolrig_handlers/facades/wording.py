@@ -4,22 +4,16 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from toolrig import ToolError
-
-
-def reword(message: str, phrases: Mapping[str, str]) -> str:
-    """Only in the first line, and once each: what follows may quote the user's own text."""
-    first, newline, rest = message.partition("\n")
-    for theirs, ours in phrases.items():
-        first = first.replace(theirs, ours, 1)
-    return first + newline + rest
+from toolrig.text.advice import Advice, in_other_words
 
 
 @contextmanager
-def rewording(phrases: Mapping[str, str]) -> Iterator[None]:
+def advising(words: Mapping[Advice, str]) -> Iterator[None]:
+    """A failure in the block has these words in place of the main tool's advice."""
     try:
         yield
     except ToolError as error:
-        raise ToolError(error.code, reword(error.message, phrases)) from error
+        raise ToolError(error.code, in_other_words(error.message, words)) from error
 
 
 def lines(*parts: str | None) -> str:

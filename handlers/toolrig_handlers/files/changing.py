@@ -61,7 +61,7 @@ async def file_edit(call: Call, args: FileEditInput) -> Reply[FileEditOutput]:
     output = FileEditOutput(
         path=location.relative,
         replacements=edited.replacements,
-        match=edited.rung,
+        match=edited.tolerance,
         diff=diffs.brief(change.diff),
         sha256=written.sha256,
         change_id=change.id,

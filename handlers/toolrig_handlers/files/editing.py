@@ -4,20 +4,21 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from itertools import accumulate, islice
-from typing import Literal, Protocol, TypeAlias, get_args
+from typing import Protocol, get_args
 
 from toolrig.base.errors import ToolError
 from toolrig.engines.files.document import Document, Splice
 from toolrig.engines.files.limits import MOST_EDITED_BYTES, refuse_beyond
 from toolrig.engines.files.lines import LineIndex
 from toolrig.engines.files.redaction import excerpt, hidden_spans
+from toolrig.text.advice import worded
 from toolrig.text.secrets import MARKER
+from toolrig_generated.models.files import Tolerance
 from toolrig_handlers.files.indentation import refit
 from toolrig_handlers.files.nearest import describe, find_nearest
+from toolrig_handlers.shared.advice import OLD_PARAMETER, OR_REPLACE_ALL
 
-Rung: TypeAlias = Literal["exact", "trailing_space", "indentation"]
-
-_TOLERANCES: dict[Rung, Callable[[str], str]] = {"trailing_space": str.rstrip, "indentation": str.strip}
+_TOLERANCES: dict[Tolerance, Callable[[str], str]] = {"trailing_space": str.rstrip, "indentation": str.strip}
 _MOST_NAMED = 10
 _MOST_REPLACEMENTS = 1_000_000
 
@@ -33,28 +34,29 @@ class Edited:
     document: Document
     replacements: int
     # The loosest that any edit needed.
-    rung: Rung
+    tolerance: Tolerance
 
 
 def apply_edits(document: Document, edits: Sequence[Replacement], *, fuzzy: bool) -> Edited:
     """Each edit sees the result of those before it."""
     replacements = 0
-    loosest: Rung = "exact"
+    loosest: Tolerance = "exact"
     for number, edit in enumerate(edits, 1):
-        subject = f"Edit {number} of {len(edits)}: `old`" if len(edits) > 1 else "`old`"
-        rung, splices = _locate(document, edit, fuzzy, subject)
+        place = f"Edit {number} of {len(edits)}: " if len(edits) > 1 else ""
+        subject = worded(place, OLD_PARAMETER)
+        tolerance, splices = _locate(document, edit, fuzzy, subject)
         size = len(document.source) + sum(len(new) - (end - start) for start, end, new in splices)
         refuse_beyond(MOST_EDITED_BYTES, size, f"{document.path}, once edited,", "Use a command for this.")
         document = document.spliced(splices)
         replacements += len(splices)
-        loosest = max(loosest, rung, key=get_args(Rung).index)
+        loosest = max(loosest, tolerance, key=get_args(Tolerance).index)
     return Edited(document, replacements, loosest)
 
 
-def _locate(document: Document, edit: Replacement, fuzzy: bool, subject: str) -> tuple[Rung, list[Splice]]:
+def _locate(document: Document, edit: Replacement, fuzzy: bool, subject: str) -> tuple[Tolerance, list[Splice]]:
     old = document.flatten(edit.old)
-    for rung, matches in _ladder(document, old, edit):
-        allowed = fuzzy or rung == "exact"
+    for tolerance, matches in _strictest_first(document, old, edit):
+        allowed = fuzzy or tolerance == "exact"
         splices = list(islice(matches, (_MOST_REPLACEMENTS if edit.replace_all and allowed else _MOST_NAMED) + 1))
         if not splices:
             continue
@@ -62,15 +64,15 @@ def _locate(document: Document, edit: Replacement, fuzzy: bool, subject: str) ->
             raise _no_match(document, old, subject, "Only white space differs: pass fuzzy=true, or copy it exactly. ")
         if len(splices) > _MOST_REPLACEMENTS:
             raise ToolError(
-                "too_large", f"{subject} matches over {_MOST_REPLACEMENTS:,} times. Use a command for this."
+                "too_large", worded(subject, f" matches over {_MOST_REPLACEMENTS:,} times. Use a command for this.")
             )
         if len(splices) > 1 and not edit.replace_all:
-            raise _ambiguous(document, splices, subject, rung)
-        return rung, splices
+            raise _ambiguous(document, splices, subject, tolerance)
+        return tolerance, splices
     raise _no_match(document, old, subject)
 
 
-def _ladder(document: Document, old: str, edit: Replacement) -> Iterator[tuple[Rung, Iterator[Splice]]]:
+def _strictest_first(document: Document, old: str, edit: Replacement) -> Iterator[tuple[Tolerance, Iterator[Splice]]]:
     text = document.text
     yield "exact", _exact(text, old, edit)
     if old.endswith("\r") and old.strip() and "\r\n" in document.source:
@@ -81,8 +83,8 @@ def _ladder(document: Document, old: str, edit: Replacement) -> Iterator[tuple[R
         yield "exact", _as_shown(text, old, edit)
     if old.strip():
         lines = text.split("\n")
-        for rung, key in _TOLERANCES.items():
-            yield rung, _by_lines(lines, old, document.flatten(edit.new), key, edit.replace_all)
+        for tolerance, key in _TOLERANCES.items():
+            yield tolerance, _by_lines(lines, old, document.flatten(edit.new), key, edit.replace_all)
 
 
 def _exact(text: str, old: str, edit: Replacement) -> Iterator[Splice]:
@@ -122,19 +124,19 @@ def _by_lines(lines: list[str], old: str, new: str, key: Callable[[str], str], e
             yield Splice(offset, end, fitted.removesuffix("\n"))
 
 
-def _ambiguous(document: Document, splices: list[Splice], subject: str, rung: Rung) -> ToolError:
+def _ambiguous(document: Document, splices: list[Splice], subject: str, tolerance: Tolerance) -> ToolError:
     lines = [document.line_at(splice.start) for splice in splices[:_MOST_NAMED]]
     named = [*map(str, lines), *(["more"] if len(splices) > _MOST_NAMED else [])]
-    tolerance = "" if rung == "exact" else f" with {rung.replace('_', ' ')} ignored"
+    ignoring = "" if tolerance == "exact" else f" with {tolerance.replace('_', ' ')} ignored"
+    cause = f" matches {document.path} more than once{ignoring}, at lines {', '.join(named[:-1])} and {named[-1]}."
     return ToolError(
         "ambiguous_match",
-        f"{subject} matches {document.path} more than once{tolerance}, at lines {', '.join(named[:-1])} and "
-        f"{named[-1]}. Nothing was written. Quote more of the text around it, or set replace_all.",
+        worded(subject, cause, " Nothing was written. Quote more of the text around it", OR_REPLACE_ALL, "."),
         lines=lines,
     )
 
 
 def _no_match(document: Document, old: str, subject: str, hint: str = "") -> ToolError:
     near = find_nearest(document.text, old)
-    message = f"{subject} is not in {document.path}. Nothing was written. {hint}{describe(near)}"
+    message = worded(subject, f" is not in {document.path}. Nothing was written. {hint}{describe(near)}")
     return ToolError("no_match", message, nearest=asdict(near) if near else None)

@@ -4,13 +4,11 @@ import hashlib
 import io
 import os
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import BinaryIO, NamedTuple
 
-from pydantic_core import to_json
-
 from toolrig.base.errors import ToolError
-from toolrig.base.results import WORST_GROWTH
 from toolrig.base.threads import in_thread
 from toolrig.engines.files import encodings
 from toolrig.engines.files.encodings import Encoding, split_lines
@@ -18,6 +16,7 @@ from toolrig.engines.files.limits import MEGABYTE, MOST_EDITED_BYTES, SMALL_BYTE
 from toolrig.engines.files.lines import without_ending
 from toolrig.engines.files.redaction import excerpt
 from toolrig.jail.workspace import Location
+from toolrig.text.paging import fit
 from toolrig.text.secrets import LONGEST_SECRET
 
 # Past the wanted lines, counting the rest of a file stops being worth the wait.
@@ -29,9 +28,10 @@ class ReadRequest(NamedTuple):
     end_line: int | None
     line_numbers: bool
     preview_bytes: int
+    # No page holds more bytes of text than this.
     max_bytes: int
-    # Count what escaping adds, too, as the result's own limit does.
-    as_json: bool
+    # Whether a page may be shown as it is. One that may not is made smaller.
+    fits: Callable[["TextPage | BinaryFile"], bool]
 
 
 class BinaryFile(NamedTuple):
@@ -81,7 +81,9 @@ def _read_large(location: Location, wanted: ReadRequest) -> TextPage | BinaryFil
 def _read(file: BinaryIO, size: int, location: Location, wanted: ReadRequest) -> TextPage | BinaryFile:
     encoding = encodings.sniff(file)
     if encoding is None:
-        return BinaryFile(size, _preview(file, wanted), _digest(file, size))
+        digest = _digest(file, size)
+        most = min(wanted.preview_bytes, size)
+        return fit(lambda length: BinaryFile(size, _preview(file, length), digest), most, wanted.fits)
     offsets = _find_offsets(file, size, encoding, wanted)
     if offsets.start is None or (offsets.start == size and wanted.start_line > 1):
         raise ToolError(
@@ -89,34 +91,35 @@ def _read(file: BinaryIO, size: int, location: Location, wanted: ReadRequest) ->
             f"{location.relative} has {offsets.total_lines} lines, so there is no line {wanted.start_line}.",
             total_lines=offsets.total_lines,
         )
-    start, end = offsets.start, size if offsets.end is None else offsets.end
-    room = wanted.max_bytes * encoding.width
-    while True:
-        stop = min(end, start + room)
-        stop, whole_lines = (stop, True) if stop == end else _cut_point(file, start, stop, encoding)
+    start = offsets.start
+    end = size if offsets.end is None else offsets.end
+
+    def page_of(units: int) -> TextPage:
+        stop = min(end, start + units * encoding.width)
+        whole_lines = True
+        if stop < end:
+            stop, whole_lines = _cut_point(file, start, stop, encoding)
         plain, shown = _excerpt(file, start, stop, size, encoding)
-        content = _numbered(shown.replace(encoding.line_end, "\n"), wanted.start_line) if wanted.line_numbers else shown
-        if len(content) * WORST_GROWTH <= wanted.max_bytes:
-            break
-        cost = len(to_json(content)) - 2 if wanted.as_json else len(content.encode())
-        if cost <= wanted.max_bytes:
-            break
-        room = (stop - start) * wanted.max_bytes // cost
-    cut_line = wanted.start_line if stop > start and not whole_lines else None
-    following = wanted.start_line + shown.count(encoding.line_end) + (cut_line is not None) if stop < size else None
-    has_more = following is not None and (offsets.total_lines is None or following <= offsets.total_lines)
-    return TextPage(
-        size=size,
-        encoding=encoding,
-        sha256=_digest(file, size) if stop == end else None,
-        total_lines=offsets.total_lines,
-        content=content,
-        bytes_read=stop - (start if wanted.start_line > 1 else 0),
-        bytes_left=end - stop,
-        next_line=following if has_more else None,
-        cut_line=cut_line,
-        redacted=shown != plain,
-    )
+        content = shown
+        if wanted.line_numbers:
+            content = _numbered(shown.replace(encoding.line_end, "\n"), wanted.start_line)
+        is_line_cut = stop > start and not whole_lines
+        following = wanted.start_line + shown.count(encoding.line_end) + is_line_cut
+        has_more = stop < size and (offsets.total_lines is None or following <= offsets.total_lines)
+        return TextPage(
+            size=size,
+            encoding=encoding,
+            sha256=_digest(file, size) if stop == end else None,
+            total_lines=offsets.total_lines,
+            content=content,
+            bytes_read=stop - (start if wanted.start_line > 1 else 0),
+            bytes_left=end - stop,
+            next_line=following if has_more else None,
+            cut_line=wanted.start_line if is_line_cut else None,
+            redacted=shown != plain,
+        )
+
+    return fit(page_of, min(wanted.max_bytes, end - start), wanted.fits)
 
 
 def _find_offsets(file: BinaryIO, size: int, encoding: Encoding, wanted: ReadRequest) -> _LineOffsets:
@@ -173,11 +176,10 @@ def _numbered(text: str, first: int) -> str:
     return "\n".join(f"{number}: {without_ending(line)}" for number, line in enumerate(split_lines(text), first))
 
 
-def _preview(file: BinaryIO, wanted: ReadRequest) -> bytes:
-    # In hex, each byte takes two.
-    length = min(wanted.preview_bytes, wanted.max_bytes // 2)
+def _preview(file: BinaryIO, length: int) -> bytes:
     if not length:
         return b""
+    file.seek(0)
     text = file.read(length + LONGEST_SECRET).decode("latin-1")
     return excerpt(text, 0, min(length, len(text))).encode("latin-1")[:length]
 

@@ -1,33 +1,36 @@
 import base64
+from collections.abc import Callable
 from contextlib import suppress
 
 from pydantic_core import to_json
 
 from toolrig import Call, Location, Reply, ToolError
-from toolrig.base.results import WORST_GROWTH
 from toolrig.base.threads import in_thread
 from toolrig.engines.files import FittedImage, disk, fit_image
 from toolrig.engines.files.limits import MOST_EDITED_BYTES, refuse_beyond
+from toolrig.text.advice import Advice, sentences, worded
 from toolrig.text.secrets import MARKER
 from toolrig_generated.models.files import FileContent, FileContents, FileReadInput, ImageViewInput, ImageViewOutput
 from toolrig_handlers.files import pages
+from toolrig_handlers.shared.advice import RAISE_MAX_BYTES, continue_at
 
 _MOST_PATHS = 100
-# Room in a result for all but the content.
-_ENVELOPE_BYTES = 600
-_ENTRY_BYTES = 400
 
 
 async def file_read(call: Call, args: FileReadInput) -> Reply[FileContent | FileContents]:
     if args.end_line is not None and args.end_line < (args.start_line or 1):
         raise ToolError("invalid_argument", "end_line comes before start_line.")
-    room = args.max_bytes or call.result_limit - _ENVELOPE_BYTES
-    if args.max_bytes:
-        call.result_limit += args.max_bytes * WORST_GROWTH
+    reply: Reply[FileContent | FileContents]
     if not isinstance(args.path, str):
-        return await _read_several(call, args, args.path, room)
-    content = await _read_one(call, args, args.path, room)
-    return Reply(content, content.message or "")
+        reply = await _read_several(call, args, args.path)
+    elif args.max_bytes:
+        most = args.max_bytes
+        reply = await _read_one(call, args, args.path, most, lambda one: _content_bytes(one.output) <= most)
+    else:
+        reply = await _read_one(call, args, args.path, call.result_limit, call.fits)
+    if args.max_bytes:
+        call.make_room_for(reply)
+    return reply
 
 
 async def image_view(call: Call, args: ImageViewInput) -> Reply[ImageViewOutput]:
@@ -50,60 +53,89 @@ async def image_view(call: Call, args: ImageViewInput) -> Reply[ImageViewOutput]
     return Reply(output, message, [fitted.image])
 
 
-async def _read_several(call: Call, args: FileReadInput, paths: list[str], room: int) -> Reply[FileContents]:
+async def _read_several(call: Call, args: FileReadInput, paths: list[str]) -> Reply[FileContents]:
     if not 0 < len(paths) <= _MOST_PATHS:
         raise ToolError("invalid_argument", f"`path` must list from 1 to {_MOST_PATHS} paths.")
+    if args.max_bytes:
+        room, cost_of = args.max_bytes, _content_bytes
+    else:
+        frame = Reply(FileContents(files=[], total_content_bytes=call.result_limit), _failures(len(paths), len(paths)))
+        room, cost_of = call.result_limit - call.size_of(frame), _entry_bytes
+
+    async def read_within(path: str, share: int) -> FileContent:
+        try:
+            return (await _read_one(call, args, path, share, lambda one: cost_of(one.output) <= share)).output
+        except ToolError as error:
+            return FileContent(
+                path=path, content=None, next_line=None, sha256=None, code=error.code, message=error.message
+            )
+
     entries: dict[int, FileContent] = {}
     # Smallest first, so that what they leave of their shares goes to the larger ones.
     for index in sorted(range(len(paths)), key=lambda index: _size_of(call, paths[index])):
-        try:
-            entry = await _read_one(call, args, paths[index], room // (len(paths) - len(entries)))
-        except ToolError as error:
-            entry = FileContent(
-                path=paths[index], content=None, next_line=None, sha256=None, code=error.code, message=error.message
-            )
-        entries[index] = entry
-        room -= len((entry.content or "").encode()) if args.max_bytes else len(to_json(entry)) + 1
+        entries[index] = await read_within(paths[index], max(room, 0) // (len(paths) - len(entries)))
+        room -= cost_of(entries[index])
     files = [entries[index] for index in range(len(paths))]
     total = sum(len((entry.content or "").encode()) for entry in files)
     failed = [entry for entry in files if entry.code]
     if len(failed) == len(files):
         raise ToolError(str(failed[0].code), f"No path could be read. {failed[0].message}", files=files)
-    message = f"{len(failed)} of {len(files)} paths could not be read; see their `code`." if failed else ""
-    return Reply(FileContents(files=files, total_content_bytes=total), message)
+    return Reply(FileContents(files=files, total_content_bytes=total), _failures(len(failed), len(files)))
 
 
-async def _read_one(call: Call, args: FileReadInput, path: str, room: int) -> FileContent:
+def _failures(failed: int, total: int) -> str:
+    return f"{failed} of {total} paths could not be read; see their `code`." if failed else ""
+
+
+def _content_bytes(entry: FileContent) -> int:
+    return len((entry.content or entry.preview or "").encode())
+
+
+def _entry_bytes(entry: FileContent) -> int:
+    """With the comma after it."""
+    return len(to_json(entry)) + 1
+
+
+async def _read_one(
+    call: Call, args: FileReadInput, path: str, max_bytes: int, fits: Callable[[Reply[FileContent]], bool]
+) -> Reply[FileContent]:
     location = call.workspace.resolve(path)
     relative = location.relative
+
+    def describe(found: pages.TextPage | pages.BinaryFile) -> Reply[FileContent]:
+        if isinstance(found, pages.TextPage):
+            return _text(relative, found)
+        entry = _binary(relative, found, args.binary_preview)
+        return Reply(entry, entry.message or "")
+
     wanted = pages.ReadRequest(
         start_line=args.start_line or 1,
         end_line=args.end_line,
         line_numbers=args.line_numbers,
         preview_bytes=args.binary_preview_bytes if args.binary_preview else 0,
-        max_bytes=max(room if args.max_bytes else room - _ENTRY_BYTES - len(to_json(relative)), 0),
-        as_json=args.max_bytes is None,
+        max_bytes=max_bytes,
+        fits=lambda found: fits(describe(found)),
     )
     try:
-        found = await pages.read(location, wanted)
+        return describe(await pages.read(location, wanted))
     except ToolError as error:
-        raise (call.workspace.not_found(location) if error.code == "not_found" else error) from None
-    return (
-        _binary(relative, found, args.binary_preview) if isinstance(found, pages.BinaryFile) else _text(relative, found)
-    )
+        if error.code == "not_found":
+            raise call.workspace.not_found(location) from None
+        raise
 
 
-def _text(path: str, page: pages.TextPage) -> FileContent:
-    notes = []
+def _text(path: str, page: pages.TextPage) -> Reply[FileContent]:
+    notes: list[str | Advice] = []
     if page.cut_line:
-        notes.append(f"Line {page.cut_line} is cut short; raise max_bytes to see all of it.")
+        notes.append(worded(f"Line {page.cut_line} is cut short; ", RAISE_MAX_BYTES, " all of it."))
     if page.bytes_left and page.next_line:
-        notes.append(f"Continue with start_line={page.next_line}.")
+        notes.append(continue_at(page.next_line))
     if page.total_lines is None:
         notes.append("The rest of this large file was not counted; a start_line past its end gives total_lines.")
     if page.redacted:
         notes.append(f"{MARKER} stands for a secret.")
-    return FileContent(
+    message = sentences(*notes)
+    entry = FileContent(
         path=path,
         bytes=page.size,
         binary=False,
@@ -115,8 +147,9 @@ def _text(path: str, page: pages.TextPage) -> FileContent:
         truncated_bytes=page.bytes_left,
         next_line=page.next_line,
         sha256=page.sha256,
-        message=" ".join(notes) or None,
+        message=message or None,
     )
+    return Reply(entry, message)
 
 
 def _binary(path: str, found: pages.BinaryFile, form: str | None) -> FileContent:

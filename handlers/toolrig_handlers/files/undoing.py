@@ -1,18 +1,18 @@
-from pydantic_core import to_json
-
 from toolrig import Call, Reply
 from toolrig.engines.files import diffs
 from toolrig.engines.files.journal import ChangeRecord, Journal
+from toolrig.text.paging import fit_items
 from toolrig_generated.models.files import FileChange, FileUndoInput, FileUndoOutput
 from toolrig_handlers.files.undo import undo
 
 _MOST_PATHS = 50
-_ENVELOPE_BYTES = 300
 
 
 async def file_undo(call: Call, args: FileUndoInput) -> Reply[FileUndoOutput]:
     if args.action == "list":
-        return Reply(_list_all(call) if args.change_id is None else _list_one(call, args.change_id))
+        if args.change_id is None:
+            return Reply(await call.store.read(_list_all, call))
+        return Reply(await call.store.read(_list_one, call, args.change_id))
     record, diagnostics = await undo(call, args.change_id)
     output = FileUndoOutput(change_id=record.id, paths=record.paths[:_MOST_PATHS], diagnostics=diagnostics)
     return Reply(output, f"Undid {record.tool}.")
@@ -21,12 +21,11 @@ async def file_undo(call: Call, args: FileUndoInput) -> Reply[FileUndoOutput]:
 def _list_all(call: Call) -> FileUndoOutput:
     most = call.settings.trash_max_changes
     records = call.service(Journal).history(limit=most + 1)
-    listed, room = [], call.result_limit - _ENVELOPE_BYTES
-    for change in map(_listed, records[:most]):
-        if (room := room - len(to_json(change)) - 1) < 0:
-            break
-        listed.append(change)
-    return FileUndoOutput(changes=listed, truncated=len(listed) < len(records))
+
+    def page(listed: list[FileChange]) -> FileUndoOutput:
+        return FileUndoOutput(changes=listed, truncated=len(listed) < len(records))
+
+    return fit_items(page, map(_listed, records[:most]), call.fits)
 
 
 def _list_one(call: Call, change_id: str) -> FileUndoOutput:

@@ -35,7 +35,7 @@ class Connections(Service):
             try:
                 return await (await self._kept_for(server)).exchange(work, timeout_s, changes)
             except StaleError:
-                if not self._is_wanted(server):
+                if not await self._is_wanted(server):
                     raise
                 return await (await self._kept_for(server)).exchange(work, timeout_s, changes)
         connection = Connection(self.runtime, server)
@@ -61,10 +61,10 @@ class Connections(Service):
 
     async def _keep_while_wanted(self, server: Server, kept: Connection) -> None:
         """Another toolrig on this state folder, such as `toolrig call`, may change or remove the server."""
-        while kept.serves(server) and self._is_wanted(server):
+        while kept.serves(server) and await self._is_wanted(server):
             await asyncio.sleep(_RECHECK_S)
         await kept.close()
 
-    def _is_wanted(self, server: Server) -> bool:
-        now = self.runtime.services.get(Registry).find(server.name)
+    async def _is_wanted(self, server: Server) -> bool:
+        now = await self.runtime.services.get(Registry).find(server.name)
         return now is not None and now.enabled and now.keep_alive and now.launch == server.launch

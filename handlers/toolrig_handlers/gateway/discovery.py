@@ -20,7 +20,7 @@ _SUMMARY_CHARACTERS = 240
 
 
 async def mcp_tool_search(call: Call, args: McpToolSearchInput) -> Reply[McpToolSearchOutput]:
-    offers, unrefreshed = _offers(call, args.server)
+    offers, unrefreshed = await _offers(call, args.server)
     tools = [
         DownstreamTool(
             name=f"{server}:{tool['name']}",
@@ -42,7 +42,7 @@ async def mcp_tool_search(call: Call, args: McpToolSearchInput) -> Reply[McpTool
 
 async def mcp_tool_inspect(call: Call, args: McpToolInspectInput) -> McpToolInspectOutput:
     server_name, tool_name = split_name(args.name)
-    server = call.service(Registry).enabled(server_name)
+    server = await call.service(Registry).enabled(server_name)
     tools = {tool["name"]: tool for tool in server.offer.tools} if server.offer else {}
     if tool_name not in tools:
         hint = did_you_mean(tool_name, tools) or " Refresh the server with mcp_manage."
@@ -51,7 +51,7 @@ async def mcp_tool_inspect(call: Call, args: McpToolInspectInput) -> McpToolInsp
 
 
 async def mcp_list(call: Call, args: McpListInput) -> Reply[McpListOutput]:
-    offers, unrefreshed = _offers(call, args.server)
+    offers, unrefreshed = await _offers(call, args.server)
     output = McpListOutput(tools=[], resources=[], prompts=[], unrefreshed_servers=unrefreshed)
     for server, offer in offers.items():
         output.tools += [
@@ -62,10 +62,13 @@ async def mcp_list(call: Call, args: McpListInput) -> Reply[McpListOutput]:
     return Reply(output, _advice(call, offers, unrefreshed))
 
 
-def _offers(call: Call, only: str | None) -> tuple[dict[str, Offer], list[str]]:
+async def _offers(call: Call, only: str | None) -> tuple[dict[str, Offer], list[str]]:
     """The enabled servers' caches, and the names of those that have none."""
     registry = call.service(Registry)
-    servers = [registry.enabled(only)] if only else [server for server in registry.all() if server.enabled]
+    if only:
+        servers = [await registry.enabled(only)]
+    else:
+        servers = [server for server in await registry.all() if server.enabled]
     offers = {server.name: server.offer for server in servers if server.offer}
     return offers, [server.name for server in servers if not server.offer]
 

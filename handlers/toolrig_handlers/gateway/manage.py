@@ -18,19 +18,20 @@ _HEADER = (re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII), re.compile(r"([!-~]([ -
 async def mcp_manage(call: Call, args: McpManageInput) -> McpManageOutput:
     registry = call.service(Registry)
     if args.action == "list":
-        return McpManageOutput(action=args.action, servers=[server.public() for server in registry.all()])
+        return McpManageOutput(action=args.action, servers=[server.public() for server in await registry.all()])
     name = _needed(args, "name", args.name)
     match args.action:
         case "get":
-            return McpManageOutput(action=args.action, server=registry.get(name).public())
+            server = await registry.get(name)
+            return McpManageOutput(action=args.action, server=server.public())
         case "register" | "refresh":
             server = await (_register(call, name, args) if args.action == "register" else _refresh(call, name))
             return McpManageOutput(action=args.action, server=server.public(), refreshed=server.offer is not None)
         case "remove":
-            registry.remove(name)
+            await registry.remove(name)
             await call.service(Connections).drop(name)
             return McpManageOutput(action=args.action, name=name, removed=True)
-    server = registry.change(name, lambda server: _edit(call, server, args))
+    server = await registry.change(name, lambda server: _edit(call, server, args))
     if args.action != "enable":
         await call.service(Connections).drop(name)
     return McpManageOutput(action=args.action, server=server.public())
@@ -42,27 +43,27 @@ async def _register(call: Call, name: str, args: McpManageInput) -> Server:
         raise ToolError("invalid_argument", "`name` must be 1 to 64 letters, digits, dots, dashes or underscores.")
     registry = call.service(Registry)
     if not args.overwrite:
-        registry.check_free(name)
+        await registry.check_free(name)
     server = Server(
         name=name, launch=_launch(call, args), enabled=args.enabled, keep_alive=False, updated_at=call.runtime.clock()
     )
     if args.refresh and args.enabled:
         server.offer = await fetch_offer(call, server)
     server.keep_alive = args.keep_alive
-    registry.put(server, overwrite=args.overwrite)
+    await registry.put(server, overwrite=args.overwrite)
     await call.service(Connections).drop(name)
     return server
 
 
 async def _refresh(call: Call, name: str) -> Server:
-    asked = call.service(Registry).enabled(name)
+    asked = await call.service(Registry).enabled(name)
     offer = await fetch_offer(call, asked)
 
     def keep(server: Server) -> None:
         if server.launch == asked.launch:
             server.offer = offer
 
-    return call.service(Registry).change(name, keep)
+    return await call.service(Registry).change(name, keep)
 
 
 def _launch(call: Call, args: McpManageInput) -> Launch:

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import Literal
 
 from toolrig import JsonObject, Model, Service, Tables, ToolError
 from toolrig.base.errors import did_you_mean
 from toolrig.text.secrets import redact
-from toolrig_generated.models.gateway import DownstreamServer
+from toolrig_generated.models.gateway import DownstreamServer, Transport
 
 OWNERS_COMMAND = "toolrig call mcp_manage --profile full"
 
@@ -17,7 +16,7 @@ _TABLES = Tables("gateway", ["CREATE TABLE gateway_servers (name TEXT PRIMARY KE
 class Launch(Model):
     """How a server is reached. A kept connection serves only while this is unchanged."""
 
-    transport: Literal["stdio", "streamable_http"]
+    transport: Transport
     command: str | None = None
     args: list[str]
     cwd: str
@@ -63,23 +62,19 @@ class Server(Model):
 
 
 class Registry(Service):
-    def all(self) -> list[Server]:
-        rows = self.runtime.store.rows(_TABLES, "SELECT record FROM gateway_servers ORDER BY name")
+    async def all(self) -> list[Server]:
+        store = self.runtime.store
+        rows = await store.read(store.rows, _TABLES, "SELECT record FROM gateway_servers ORDER BY name")
         return [Server.model_validate_json(row["record"]) for row in rows]
 
-    def find(self, name: str) -> Server | None:
-        row = self.runtime.store.row(_TABLES, "SELECT record FROM gateway_servers WHERE name = ?", (name,))
-        return Server.model_validate_json(row["record"]) if row else None
+    async def find(self, name: str) -> Server | None:
+        return await self.runtime.store.read(self._find, name)
 
-    def get(self, name: str) -> Server:
-        if server := self.find(name):
-            return server
-        hint = did_you_mean(name, [server.name for server in self.all()])
-        advice = hint or f" {self.advice('register')}"
-        raise ToolError("not_found", f"No downstream server is named `{name}`.{advice}")
+    async def get(self, name: str) -> Server:
+        return await self.runtime.store.read(self._get, name)
 
-    def enabled(self, name: str) -> Server:
-        server = self.get(name)
+    async def enabled(self, name: str) -> Server:
+        server = await self.get(name)
         if not server.enabled:
             raise ToolError("server_disabled", f"The server `{name}` is disabled. {self.advice('enable')}")
         return server
@@ -90,27 +85,52 @@ class Registry(Service):
             return f"Use mcp_manage's `{action}`."
         return f"The owner can {action} a server with `{OWNERS_COMMAND}`, in the workspace."
 
-    def check_free(self, name: str) -> None:
-        if self.find(name):
+    async def check_free(self, name: str) -> None:
+        await self.runtime.store.read(self._check_free, name)
+
+    async def put(self, server: Server, *, overwrite: bool) -> None:
+        await self.runtime.store.run(self._put, server, overwrite=overwrite)
+
+    async def change(self, name: str, edit: Callable[[Server], None]) -> Server:
+        """Apply `edit` to the stored server in one transaction. It runs in the store's thread."""
+
+        def change() -> Server:
+            with self.runtime.store.transaction(_TABLES):
+                server = self._get(name)
+                edit(server)
+                server.updated_at = self.runtime.clock()
+                self._put(server, overwrite=True)
+            return server
+
+        return await self.runtime.store.run(change)
+
+    async def remove(self, name: str) -> None:
+        def remove() -> None:
+            with self.runtime.store.transaction(_TABLES) as database:
+                database.execute("DELETE FROM gateway_servers WHERE name = ?", (self._get(name).name,))
+
+        await self.runtime.store.run(remove)
+
+    def _find(self, name: str) -> Server | None:
+        row = self.runtime.store.row(_TABLES, "SELECT record FROM gateway_servers WHERE name = ?", (name,))
+        return Server.model_validate_json(row["record"]) if row else None
+
+    def _get(self, name: str) -> Server:
+        if server := self._find(name):
+            return server
+        names = [row["name"] for row in self.runtime.store.rows(_TABLES, "SELECT name FROM gateway_servers")]
+        advice = did_you_mean(name, names) or f" {self.advice('register')}"
+        raise ToolError("not_found", f"No downstream server is named `{name}`.{advice}")
+
+    def _check_free(self, name: str) -> None:
+        if self._find(name):
             raise ToolError("already_exists", f"A server is named `{name}` already. Pass overwrite to replace it.")
 
-    def put(self, server: Server, *, overwrite: bool) -> None:
+    def _put(self, server: Server, *, overwrite: bool) -> None:
         with self.runtime.store.transaction(_TABLES) as database:
             if not overwrite:
-                self.check_free(server.name)
+                self._check_free(server.name)
             database.execute("REPLACE INTO gateway_servers VALUES (?, ?)", (server.name, server.model_dump_json()))
-
-    def change(self, name: str, edit: Callable[[Server], None]) -> Server:
-        with self.runtime.store.transaction(_TABLES):
-            server = self.get(name)
-            edit(server)
-            server.updated_at = self.runtime.clock()
-            self.put(server, overwrite=True)
-        return server
-
-    def remove(self, name: str) -> None:
-        with self.runtime.store.transaction(_TABLES) as database:
-            database.execute("DELETE FROM gateway_servers WHERE name = ?", (self.get(name).name,))
 
 
 def split_name(name: str) -> tuple[str, str]:

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from toolrig import Call, Image, JsonObject, Reply, ToolError
+from toolrig.text.advice import Advice, worded
 from toolrig_generated.models.gateway import (
     McpPromptInput,
     McpPromptOutput,
@@ -25,7 +26,7 @@ _ERROR_SHOWN = 1_000
 
 async def mcp_tool_call(call: Call, args: McpToolCallInput) -> Reply[McpToolCallOutput]:
     server_name, tool = split_name(args.name)
-    server = call.service(Registry).enabled(server_name)
+    server = await call.service(Registry).enabled(server_name)
     mask = Mask(server.launch)
 
     async def relay(progress: float, total: float | None, message: str | None) -> None:
@@ -43,21 +44,20 @@ async def mcp_tool_call(call: Call, args: McpToolCallInput) -> Reply[McpToolCall
     result = mask({"content": content, **structured, "isError": answer.is_error})
     if answer.is_error:
         cause = " ".join(block.get("text", "") for block in result["content"]).strip()[:_ERROR_SHOWN]
-        raise ToolError(
-            "downstream_error", f"{args.name} failed: {cause or 'no reason given'}", name=args.name, result=result
-        )
+        message = worded(Advice(args.name), f" failed: {cause or 'no reason given'}")
+        raise ToolError("downstream_error", message, name=args.name, result=result)
     return Reply(McpToolCallOutput(name=args.name, result=result), images=images)
 
 
 async def mcp_read(call: Call, args: McpReadInput) -> McpReadOutput:
-    server = call.service(Registry).enabled(args.server)
+    server = await call.service(Registry).enabled(args.server)
     answer = await call.service(Connections).exchange(server, lambda client: client.read_resource(args.uri))
     contents = [_without_blob(_json(part)) for part in answer.contents]
     return McpReadOutput(server=server.name, contents=Mask(server.launch)(contents))
 
 
 async def mcp_prompt(call: Call, args: McpPromptInput) -> Reply[McpPromptOutput]:
-    server = call.service(Registry).enabled(args.server)
+    server = await call.service(Registry).enabled(args.server)
     # MCP takes only text as a prompt's argument.
     arguments = {name: value if isinstance(value, str) else json.dumps(value) for name, value in args.args.items()}
     answer = await call.service(Connections).exchange(server, lambda client: client.get_prompt(args.name, arguments))

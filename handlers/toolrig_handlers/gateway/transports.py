@@ -14,8 +14,8 @@ from mcp.client.streamable_http import MCP_SESSION_ID, streamable_http_client
 from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
 
-from toolrig.core.pipeline.bounds import without_surrogates
 from toolrig.engines.processes import Child
+from toolrig.text.surrogates import without_surrogates
 from toolrig_handlers.gateway.registry import Launch
 
 Outcome = TypeVar("Outcome")

@@ -1,13 +1,11 @@
-from collections.abc import Iterable
-from typing import TypeVar
-
-from pydantic_core import to_json
-
 from toolrig import Call, Reply
 from toolrig.base.errors import ToolError
 from toolrig.jail.workspace import printable
+from toolrig.text.advice import sentences
+from toolrig.text.paging import fit_items, leading_items
 from toolrig_generated.models.git import (
     GitChange,
+    GitCommit,
     GitCommitInput,
     GitCommitOutput,
     GitDiffInput,
@@ -23,8 +21,6 @@ from toolrig_handlers.git.diffs import read_diff
 from toolrig_handlers.git.queries import Change, LineCount, count_lines, last_tree, read_log, read_status
 from toolrig_handlers.git.repository import Repository
 
-Item = TypeVar("Item")
-
 _RECENT_COMMITS = 10
 _SHORTEST_COMMIT_BYTES = 100
 
@@ -34,8 +30,8 @@ async def git_status(call: Call, args: GitStatusInput) -> Reply[GitStatusOutput]
     async with repository.index_lock:
         status = await read_status(repository, "--untracked-files=normal", "--renames", "--ahead-behind")
         counts = await count_lines(repository, await last_tree(repository, status))
-    changes = _fitting((_change(repository, change) for change in status.changes), call.result_limit // 2)
-    diff_stat = _fitting((_file_stat(repository, count) for count in counts), call.result_limit // 4)
+    changes = leading_items((_change(repository, change) for change in status.changes), call.result_limit // 2)
+    diff_stat = leading_items((_file_stat(repository, count) for count in counts), call.result_limit // 4)
     ahead, _, behind = status.headers.get("branch.ab", "").partition(" -")
     upstream = status.headers.get("branch.upstream")
     output = GitStatusOutput(
@@ -58,36 +54,45 @@ async def git_diff(call: Call, args: GitDiffInput) -> Reply[GitDiffOutput]:
     places = [repository.locate(path) for path in args.paths or ()]
     async with repository.index_lock:
         diff = await read_diff(repository, places, staged=args.staged)
-    files = _fitting((_file_stat(repository, count) for count in diff.counts), call.result_limit // 6)
-    room = call.result_limit * 3 // 4
+    files = leading_items((_file_stat(repository, count) for count in diff.counts), call.result_limit // 6)
     rest = diff.lines[args.offset :]
-    lines = _fitting(rest, room)
-    notes = [] if diff.counts else [f"No {'staged' if args.staged else 'unstaged'} changes in tracked files."]
-    if rest and not lines:
-        lines = [rest[0][: room // 6] + "…"]
-        notes.append("This line is too long for a result and was clipped; read the file to see it.")
-    next_offset = args.offset + len(lines) if len(lines) < len(rest) else None
-    if next_offset:
-        notes.append(f"Cut at line {next_offset} of {len(diff.lines)}. Pass `offset: {next_offset}` for more.")
-    if len(files) < len(diff.counts):
-        notes.append(f"`files` has the first {len(files)} of {len(diff.counts)}.")
-    if diff.denied:
-        notes.append(f"The contents of denied files are left out: {listed(repository, diff.denied)}.")
-    output = GitDiffOutput(
-        diff="".join(f"{line}\n" for line in lines),
-        files=files,
-        truncated=lines != rest or len(files) < len(diff.counts),
-        next_offset=next_offset,
-    )
-    return Reply(output, " ".join(notes))
+
+    def page(lines: list[str], remark: str = "") -> Reply[GitDiffOutput]:
+        notes = [remark]
+        if not diff.counts:
+            notes.append(f"No {'staged' if args.staged else 'unstaged'} changes in tracked files.")
+        next_offset = args.offset + len(lines) if len(lines) < len(rest) else None
+        if next_offset:
+            notes.append(f"Cut at line {next_offset} of {len(diff.lines)}. Pass `offset: {next_offset}` for more.")
+        if len(files) < len(diff.counts):
+            notes.append(f"`files` has the first {len(files)} of {len(diff.counts)}.")
+        if diff.denied:
+            notes.append(f"The contents of denied files are left out: {listed(repository, diff.denied)}.")
+        output = GitDiffOutput(
+            diff="".join(f"{line}\n" for line in lines),
+            files=files,
+            truncated=lines != rest or len(files) < len(diff.counts),
+            next_offset=next_offset,
+        )
+        return Reply(output, sentences(*notes))
+
+    reply = fit_items(page, rest, call.fits)
+    if call.fits(reply) or not rest:
+        return reply
+    clipped = rest[0][: call.result_limit // 8] + "…"
+    return page([clipped], "This line is too long for a result and was clipped; read the file to see it.")
 
 
 async def git_log(call: Call, args: GitLogInput) -> GitLogOutput:
     repository = await Repository.open(call, args.cwd)
     limit = min(args.limit, call.result_limit // _SHORTEST_COMMIT_BYTES)
     found = await read_log(repository, limit + 1, args.offset)
-    commits = _fitting(found[:limit], call.result_limit * 9 // 10) or found[:1]
-    return GitLogOutput(commits=commits, next_offset=args.offset + len(commits) if len(commits) < len(found) else None)
+
+    def page(commits: list[GitCommit]) -> GitLogOutput:
+        more = len(commits) < len(found)
+        return GitLogOutput(commits=commits, next_offset=args.offset + len(commits) if more else None)
+
+    return fit_items(page, found[:limit], call.fits)
 
 
 async def git_commit(call: Call, args: GitCommitInput) -> Reply[GitCommitOutput]:
@@ -100,7 +105,7 @@ async def git_commit(call: Call, args: GitCommitInput) -> Reply[GitCommitOutput]
     async with repository.index_lock:
         done = await commit(repository, args.message, places, stage=args.all or bool(places))
         [newest] = await read_log(repository, 1, whole_repository=True)
-    paths = _fitting(map(repository.path_of, done.names), call.result_limit // 2)
+    paths = leading_items(map(repository.path_of, done.names), call.result_limit // 2)
     branch = done.branch and printable(done.branch)
     output = GitCommitOutput(commit=newest, branch=branch, paths=paths, truncated=len(paths) < len(done.names))
     return Reply(output, " ".join([f"Committed {newest.hash[:12]}.", *done.notes]))
@@ -114,14 +119,3 @@ def _change(repository: Repository, change: Change) -> GitChange:
 def _file_stat(repository: Repository, count: LineCount) -> GitFileStat:
     old_path = count.old_name and repository.path_of(count.old_name)
     return GitFileStat(path=repository.path_of(count.name), added=count.added, removed=count.removed, old_path=old_path)
-
-
-def _fitting(items: Iterable[Item], room: int) -> list[Item]:
-    """The first items, as many as take `room` bytes of JSON."""
-    kept = []
-    for item in items:
-        room -= len(to_json(item)) + 1
-        if room < 0:
-            break
-        kept.append(item)
-    return kept

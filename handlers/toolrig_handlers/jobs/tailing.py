@@ -5,7 +5,6 @@ import time
 from dataclasses import dataclass
 
 from toolrig.base.errors import ToolError
-from toolrig.base.results import WORST_GROWTH
 from toolrig.engines.jobs.engine import Jobs
 from toolrig.engines.jobs.logs import Log
 from toolrig.engines.jobs.records import JobRecord
@@ -39,13 +38,13 @@ async def watch(
     deadline, pause = time.monotonic() + wait_s, 0.002
     while True:
         # The job is read before its log: once it has ended, the log is whole.
-        job = jobs.get(job_id)
+        job = await jobs.get(job_id)
         log = jobs.log(job)
         end = log.bounds()[1]
         if cursor is not None and cursor > end and job.status != "starting":
             raise ToolError("invalid_argument", f"`cursor` is past this job's log, which ends at {end}.")
         if search and await search.finds(log, end):
-            return jobs.get(job_id), True
+            return await jobs.get(job_id), True
         has_news = not search and cursor is not None and end > cursor and whole_characters(log.read(cursor, 4)[1])
         if has_news or not job.is_active or time.monotonic() >= deadline:
             return job, False
@@ -58,9 +57,9 @@ def last_page(log: Log, lines: int, room: int, *, growing: bool) -> LogPage:
     # A little more than fits, so that the cut is made between lines and not wherever the read began.
     begin, data = log.read(end - room - 1, room + 1)
     if begin > log.start:
-        begin, data = begin + len(data) - len(rest := from_first_character(data)), rest
+        begin, data = _from_first_character(begin, data)
     data = whole_characters(data) if growing else data
-    shown = end_of(data, room, room)
+    shown = end_of(data, room)
     shown = shown[_start_of_last(shown, lines) :]
     cursor = begin + len(data)
     return LogPage(decode(shown), cursor, cursor - len(shown) > log.start, first - log.start)
@@ -70,13 +69,18 @@ def page_after(log: Log, cursor: int, lines: int, room: int, *, growing: bool) -
     begin, data = log.read(cursor, room + 4)
     dropped = begin - max(cursor, log.start)
     if dropped:
-        begin, data = begin + len(data) - len(rest := from_first_character(data)), rest
+        begin, data = _from_first_character(begin, data)
     data = whole_characters(data) if growing else data
-    shown = start_of(data, room, room)
+    shown = start_of(data, room)
     *whole_lines, rest = shown.split(b"\n", lines)
     if len(whole_lines) == lines:
         shown = shown[: len(shown) - len(rest)]
     return LogPage(decode(shown), begin + len(shown), len(shown) < len(data), dropped)
+
+
+def _from_first_character(begin: int, data: bytes) -> tuple[int, bytes]:
+    rest = from_first_character(data)
+    return begin + len(data) - len(rest), rest
 
 
 def _start_of_last(data: bytes, lines: int) -> int:
@@ -101,5 +105,5 @@ class _Search:
                 break
             if await self._until.found_in(decode(text)):
                 return True
-            self._seen = end_of(text, _OVERLAP_BYTES, WORST_GROWTH * _OVERLAP_BYTES)
+            self._seen = end_of(text, _OVERLAP_BYTES)
         return False

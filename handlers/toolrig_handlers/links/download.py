@@ -35,9 +35,10 @@ class Download:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         token = scope["path_params"]["token"]
-        link = self._store.find(token)
+        link = await self._store.find(token)
         if not (link and self._status(link) == "active" and await self._stream(link, scope, receive, send)):
-            await self._refusal(token)(scope, receive, send)
+            refusal = await self._refusal(token)
+            await refusal(scope, receive, send)
 
     async def _stream(self, link: SharedFile, scope: Scope, receive: Receive, send: Send) -> bool:
         """Whether a response was begun."""
@@ -47,10 +48,11 @@ class Download:
             nonlocal begun
             if message["type"] == "http.response.start":
                 # Counted only now, so that HEAD and a bad Range cost nothing.
-                if scope["method"] == "GET" and message["status"] < 300 and not self._store.claim_download(link):
+                counts = scope["method"] == "GET" and message["status"] < 300
+                if counts and not await self._store.claim_download(link):
                     raise _Ended
                 begun = True
-            elif not self._store.find(link.token):
+            elif not await self._store.find(link.token):
                 raise _Ended
             await send(message)
 
@@ -67,8 +69,8 @@ class Download:
             return begun
         return True
 
-    def _refusal(self, token: str) -> Response:
-        if link := self._store.find(token):
+    async def _refusal(self, token: str) -> Response:
+        if link := await self._store.find(token):
             return PlainTextResponse(_ENDINGS[self._status(link)], 410, _PRIVATE)
         return PlainTextResponse("There is no such link.", 404, _PRIVATE)
 

@@ -12,10 +12,10 @@ async def resume_links(runtime: Runtime) -> None:
     """Remove what expired while no server ran, and serve the rest again."""
     if not (runtime.state_dir / FOLDER).exists():
         return
-    store, listener = runtime.services.get(LinkStore), runtime.services.get(Listener)
-    store.keep_tidy()
-    if listener.resident and store.links():
-        listener.ensure()
+    links, listener = runtime.services.get(LinkStore), runtime.services.get(Listener)
+    links.keep_tidy()
+    if listener.resident and await links.links():
+        await listener.ensure()
 
 
 def download_routes(runtime: Runtime) -> list["Endpoint"]:

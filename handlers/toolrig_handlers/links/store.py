@@ -9,9 +9,10 @@ import time
 from contextlib import suppress
 from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import BinaryIO, Literal
+from typing import BinaryIO
 
 from toolrig import Location, Runtime, Service, Tables, ToolError
+from toolrig_generated.models.links import LinkStatus
 
 logger = logging.getLogger(__name__)
 
@@ -58,7 +59,7 @@ class SharedFile:
     max_downloads: int
     downloads: int = 0
 
-    def status(self, now: float) -> Literal["active", "expired", "used_up"]:
+    def status(self, now: float) -> LinkStatus:
         if 0 < self.max_downloads <= self.downloads:
             return "used_up"
         return "active" if now < self.expires_at else "expired"
@@ -105,34 +106,35 @@ class LinkStore(Service):
                 expires_at=now + ttl_s,
                 max_downloads=max_downloads,
             )
-            self._run("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *astuple(link))
+            await self._run("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *astuple(link))
         except BaseException:
             _remove(copy)
             raise
         self.keep_tidy()
         return link, changed
 
-    def find(self, token: str) -> SharedFile | None:
-        return next(map(_link, self._run("SELECT * FROM links WHERE token = ?", token)), None)
+    async def find(self, token: str) -> SharedFile | None:
+        found = await self._select("SELECT * FROM links WHERE token = ?", token)
+        return found[0] if found else None
 
-    def links(self, *, include_ended: bool = False) -> list[SharedFile]:
+    async def links(self, *, include_ended: bool = False) -> list[SharedFile]:
         query = f"SELECT * FROM links WHERE ? OR ({_IS_ACTIVE}) ORDER BY rowid DESC"
-        return [_link(row) for row in self._run(query, include_ended, self.runtime.clock())]
+        return await self._select(query, include_ended, self.runtime.clock())
 
     def copy_of(self, link: SharedFile) -> Path:
         return self._folder / link.copy
 
-    def claim_download(self, link: SharedFile) -> bool:
+    async def claim_download(self, link: SharedFile) -> bool:
         """One statement, so the limit holds between servers too. Open the copy first: the last claim removes it."""
         now = self.runtime.clock()
         query = f"UPDATE links SET downloads = downloads + 1 WHERE token = ? AND {_IS_ACTIVE} RETURNING *"
-        claimed = self._run(query, link.token, now)
+        claimed = await self._run(query, link.token, now)
         if claimed and _link(claimed[0]).status(now) != "active":
             _remove(self.copy_of(link))
         return bool(claimed)
 
     async def revoke(self, token: str) -> bool:
-        revoked = self._run("DELETE FROM links WHERE token = ? RETURNING copy", token)
+        revoked = await self._run("DELETE FROM links WHERE token = ? RETURNING copy", token)
         for row in revoked:
             await asyncio.to_thread(_remove, self._folder / row["copy"])
         return bool(revoked)
@@ -152,16 +154,21 @@ class LinkStore(Service):
 
     async def _sweep(self) -> float | None:
         now = self.runtime.clock()
-        links = {link.copy: link for link in self.links(include_ended=True)}
+        links = {link.copy: link for link in await self.links(include_ended=True)}
         for copy in list(self._folder.iterdir()):
             link = links.get(copy.name)
             if link.status(now) != "active" if link else _is_abandoned(copy):
                 await asyncio.to_thread(_remove, copy)
-        self._run("DELETE FROM links WHERE expires_at < ?", now - _REMEMBER_EXPIRED_S)
+        await self._run("DELETE FROM links WHERE expires_at < ?", now - _REMEMBER_EXPIRED_S)
         return min((link.expires_at for link in links.values() if link.status(now) == "active"), default=None)
 
-    def _run(self, sql: str, *parameters: object) -> list[sqlite3.Row]:
-        return self.runtime.store.rows(_TABLES, sql, parameters)
+    async def _select(self, sql: str, *parameters: object) -> list[SharedFile]:
+        store = self.runtime.store
+        return [_link(row) for row in await store.read(store.rows, _TABLES, sql, parameters)]
+
+    async def _run(self, sql: str, *parameters: object) -> list[sqlite3.Row]:
+        store = self.runtime.store
+        return await store.run(store.rows, _TABLES, sql, parameters)
 
 
 def _link(row: sqlite3.Row) -> SharedFile:

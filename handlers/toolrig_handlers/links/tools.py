@@ -2,9 +2,10 @@ import math
 from urllib.parse import urlsplit
 
 from toolrig import Call, Reply, ToolError
-from toolrig.core.pipeline.bounds import without_surrogates
 from toolrig.http.listener import Listener
 from toolrig.http.site import LOOPBACK_NAMES
+from toolrig.text.paging import fit_items
+from toolrig.text.surrogates import without_surrogates
 from toolrig_generated.models.links import (
     Link,
     LinkCreateInput,
@@ -17,13 +18,12 @@ from toolrig_generated.models.links import (
 from toolrig_handlers.links.names import download_name, media_type
 from toolrig_handlers.links.store import DOWNLOAD_PATH, LinkStore, SharedFile
 
-_ENVELOPE_BYTES = 500
 _NO_SERVER = "No server is listening on this state folder. Start `toolrig serve --http`, then call again."
 
 
 async def link_create(call: Call, args: LinkCreateInput) -> Reply[Link]:
     source = call.workspace.existing(args.path)
-    base_url = _base_url(call)
+    base_url = await call.service(Listener).reachable_url(call)
     if base_url is None:
         raise ToolError("unavailable", _NO_SERVER)
     settings = call.configured(Settings)
@@ -44,18 +44,16 @@ async def link_create(call: Call, args: LinkCreateInput) -> Reply[Link]:
 
 
 async def link_list(call: Call, args: LinkListInput) -> Reply[LinkListOutput]:
-    links = call.service(LinkStore).links(include_ended=args.include_expired)[args.offset :]
-    base_url = _base_url(call) if links else None
-    output = LinkListOutput(links=[])
-    room = call.result_limit - _ENVELOPE_BYTES
-    for link in links:
-        described = _described(call, link, base_url)
-        room -= len(described.model_dump_json().encode()) + 1
-        if room < 0 and output.links:
-            output.next_offset = args.offset + len(output.links)
+    links = (await call.service(LinkStore).links(include_ended=args.include_expired))[args.offset :]
+    base_url = await call.service(Listener).reachable_url(call) if links else None
+
+    def page(shown: list[Link]) -> Reply[LinkListOutput]:
+        if len(shown) < len(links):
+            output = LinkListOutput(links=shown, next_offset=args.offset + len(shown))
             return Reply(output, f"There are more. Call again with offset={output.next_offset}.")
-        output.links.append(described)
-    return Reply(output, _NO_SERVER if links and base_url is None else "")
+        return Reply(LinkListOutput(links=shown), _NO_SERVER if links and base_url is None else "")
+
+    return fit_items(page, (_described(call, link, base_url) for link in links), call.fits)
 
 
 async def link_revoke(call: Call, args: LinkRevokeInput) -> Reply[LinkRevokeOutput]:
@@ -63,13 +61,6 @@ async def link_revoke(call: Call, args: LinkRevokeInput) -> Reply[LinkRevokeOutp
     revoked = await call.service(LinkStore).revoke(token)
     message = "" if revoked else "No link has this token. It may have been revoked already."
     return Reply(LinkRevokeOutput(revoked=revoked, token=token), message)
-
-
-def _base_url(call: Call) -> str | None:
-    listener = call.service(Listener)
-    # A command that is about to exit cannot serve anything itself.
-    stays = listener.resident or listener.site or call.caller.mcp_request
-    return listener.ensure() if stays else listener.of_another_server()
 
 
 def _described(call: Call, link: SharedFile, base_url: str | None) -> Link:

@@ -8,20 +8,24 @@ from toolrig_handlers.live.viewers import not_a_viewer, viewer_of
 
 
 async def live_act(call: Call, args: LiveActInput) -> Reply[LiveActOutput]:
-    person = viewer_of(call, args.key)
+    person = await viewer_of(call, args.key)
     offered(call, args.tool)
     # With no parent, the inner call is admitted, approved and recorded on its own.
     result = await call.runtime.invoke(args.tool, args.arguments, person)
     result.raise_if_failed()
-    call.result_limit += len(result.encoded())
-    return Reply(LiveActOutput(result=result.data), result.message, result.images)
+    reply = Reply(LiveActOutput(result=result.data), result.message, result.images)
+    call.make_room_for(reply)
+    return reply
 
 
 async def live_continue(call: Call, args: LiveContinueInput) -> LiveContinueOutput:
     if call.caller.actor != "person":
         raise not_a_viewer(call)
     call.subject_session_id = args.session_id
-    continuations = call.service(Continuations)
+    return await call.store.run(_continue, call.service(Continuations), args)
+
+
+def _continue(continuations: Continuations, args: LiveContinueInput) -> LiveContinueOutput:
     if args.action == "claim":
         claim = continuations.claim(args.session_id)
         return LiveContinueOutput(claim_id=claim.claim_id, prompt=_prompt(claim)) if claim else LiveContinueOutput()

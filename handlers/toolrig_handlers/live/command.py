@@ -27,14 +27,14 @@ def command(session_id: str | None, no_browser: bool, **flags: Any) -> None:
 
     async def show(runtime: Runtime) -> None:
         if session_id is not None:
-            runtime.services.get(Sessions).get(session_id)
+            await runtime.store.run(runtime.services.get(Sessions).get, session_id)
         listener = runtime.services.get(Listener)
-        elsewhere = listener.of_another_server()
-        url = page_url(elsewhere or listener.ensure(), session_id)
+        elsewhere = await listener.of_another_server()
+        url = page_url(elsewhere or await listener.ensure(), session_id)
         runtime.services.get(Owner).secret()
         if not no_browser:
             # The ticket goes to the browser alone: an agent may be reading our output.
-            ticket = runtime.services.get(Credentials).issue("ticket")
+            ticket = await runtime.store.run(runtime.services.get(Credentials).issue, "ticket")
             # Some browsers' commands return only when their window closes.
             threading.Thread(target=webbrowser.open, args=[f"{url}#ticket={ticket}"], daemon=not elsewhere).start()
         showing = shlex.join(["toolrig", "token", "secret", "--state-dir", str(runtime.state_dir)])

@@ -25,6 +25,8 @@ _LIFETIME_S: dict[Kind, int] = {"ticket": 120, "login": 7 * 86_400}
 
 
 class Credentials(Service):
+    """Its methods block, so give them to `store.run` or `store.read`."""
+
     def issue(self, kind: Kind) -> str:
         credential, now = TOKEN_PREFIX + secrets.token_urlsafe(32), self.runtime.clock()
         record = (self._digest(kind, credential), kind, now + _LIFETIME_S[kind])

@@ -1,10 +1,7 @@
 """The calls that the page's tools make for it."""
 
-from dataclasses import replace
-
 from toolrig import Call, JsonObject, Result, ToolError
 from toolrig.catalog.packs import Tool
-from toolrig.core import pipeline
 
 
 def offered(call: Call, name: str) -> Tool:
@@ -16,12 +13,11 @@ def offered(call: Call, name: str) -> Tool:
 
 
 async def read_quietly(call: Call, tool: Tool, arguments: JsonObject) -> Result:
-    """Every stage of the pipeline but the record, and so for reads only."""
+    """Call a tool without an audit entry, which only a read may do."""
     if tool.spec.policy_for(arguments).effect != "read":
         raise ToolError("invalid_argument", f"With these `arguments`, {tool.spec.name} is not a read.")
     if mixed_in := sorted(arguments.keys() & tool.spec.mixin_parameters):
         raise ToolError("invalid_argument", f"`arguments` cannot hold `{mixed_in[0]}`.")
-    unrecorded = replace(tool, spec=replace(tool.spec, audit=False))
-    result = await pipeline.run(Call(call.runtime, unrecorded, call.caller, arguments, parent=call))
+    result = await call.runtime.invoke(tool.spec.name, arguments, call.caller, parent=call, recorded=False)
     result.raise_if_failed()
     return result

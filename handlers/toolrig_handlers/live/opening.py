@@ -17,7 +17,9 @@ _LONGEST_TEXT = 500
 
 async def workspace_open(call: Call, args: WorkspaceOpenInput) -> Reply[WorkspaceOpenOutput]:
     session_id = call.subject_session_id = args.session_id
-    session = None if session_id is None else call.service(Sessions).get(session_id)
+    session = None
+    if session_id is not None:
+        session = await call.store.run(call.service(Sessions).get, session_id)
     machine = args.machine or LOCAL
     if machine == LOCAL:
         cwd = call.workspace.folder(args.cwd).relative
@@ -25,7 +27,7 @@ async def workspace_open(call: Call, args: WorkspaceOpenInput) -> Reply[Workspac
         cwd, names = args.cwd, [worker.name for worker in await workers(call)]
         if machine not in names:
             raise ToolError("unknown_machine", f"No worker is named `{machine[:100]}`.{did_you_mean(machine, names)}")
-    base_url = _base_url(call)
+    base_url = await call.service(Listener).reachable_url(call)
     output = WorkspaceOpenOutput(
         live_id="live_" + hashlib.sha256(ascii((str(call.runtime.state_dir), session_id)).encode()).hexdigest()[:24],
         session_id=session_id,
@@ -39,7 +41,7 @@ async def workspace_open(call: Call, args: WorkspaceOpenInput) -> Reply[Workspac
         output.status = session.status
         output.objective = one_line(session.objective or "", _LONGEST_TEXT) or None
         output.summary = one_line(session.progress.summary or "", _LONGEST_TEXT) or None
-        if plan := call.service(Plans).get(session.session_id):
+        if plan := await call.store.run(call.service(Plans).get, session.session_id):
             output.plan_status, output.steps_total = plan.status, len(plan.steps)
             output.steps_done = sum(not step.is_open for step in plan.steps)
     message = (
@@ -47,11 +49,5 @@ async def workspace_open(call: Call, args: WorkspaceOpenInput) -> Reply[Workspac
         if base_url
         else "No server is listening on this state folder. The user can run `toolrig ui`."
     )
-    return Reply(output, message, meta={_META_KEY: {"key": call.service(Credentials).app_key()}})
-
-
-def _base_url(call: Call) -> str | None:
-    listener = call.service(Listener)
-    # A command that is about to exit cannot serve anything itself.
-    stays = listener.resident or listener.site or call.caller.mcp_request
-    return listener.ensure() if stays else listener.of_another_server()
+    key = await call.store.run(call.service(Credentials).app_key)
+    return Reply(output, message, meta={_META_KEY: {"key": key}})

@@ -18,16 +18,16 @@ from toolrig_handlers.live.viewers import Watching, viewer_of
 
 _PAGE = 500
 _ENTRIES_SEARCHED = 50_000
-_WRAPPER_BYTES = 200
 # The arguments that say what a read is of.
 _TARGETS = ("change_id", "job_id", "session_id")
 
 
 async def live_poll(call: Call, args: LivePollInput) -> LivePollOutput:
-    viewer, watching = viewer_of(call, args.key), call.service(Watching)
+    viewer, watching = await viewer_of(call, args.key), call.service(Watching)
     state = await current_state(call, args.session_id)
     watching.record(viewer, f"Task {args.session_id}" if args.session_id else "The workspace")
-    digest, events = _digest(state), _events(call, args)
+    digest = _digest(state)
+    events = await call.store.read(_events, call, args)
     output = LivePollOutput(
         now=call.runtime.clock(),
         digest=digest,
@@ -42,12 +42,12 @@ async def live_poll(call: Call, args: LivePollInput) -> LivePollOutput:
         output.audit = [AuditEntry.model_validate(entry) for entry in page.entries]
         output.audit_cursor, output.more = page.cursor, page.more
     # Each part has a bound of its own, and no model reads this.
-    call.result_limit += len(to_json(output))
+    call.make_room_for(output)
     return output
 
 
 async def live_peek(call: Call, args: LivePeekInput) -> LivePeekOutput:
-    viewer, tool = viewer_of(call, args.key), offered(call, args.tool)
+    viewer, tool = await viewer_of(call, args.key), offered(call, args.tool)
     machine = tool.spec.machine_for(args.arguments)
     own = {name: value for name, value in args.arguments.items() if name != "machine"}
     if machine:
@@ -62,7 +62,7 @@ async def live_peek(call: Call, args: LivePeekInput) -> LivePeekOutput:
         output = LivePeekOutput(digest=digest, result=None if digest == args.known else result.data)
     subject = " ".join([args.tool, *(str(own[name]) for name in _TARGETS if own.get(name))])
     call.service(Watching).record(viewer, subject, machine)
-    call.result_limit += _WRAPPER_BYTES
+    call.make_room_for(output)
     return output
 
 

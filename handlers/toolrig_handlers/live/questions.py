@@ -91,21 +91,23 @@ class Questions(Service):
             "purpose": clip(call.mixin("purpose") or ""),
         }
         record = (question_id, self._instance.id, json.dumps(shown))
-        self.runtime.store.rows(_TABLES, "INSERT INTO live_questions VALUES (?, ?, ?, NULL)", record)
+        store = self.runtime.store
+        await store.run(store.rows, _TABLES, "INSERT INTO live_questions VALUES (?, ?, ?, NULL)", record)
         try:
             return await self._answer_to(call, question_id)
         finally:
-            self._forget(question_id)
+            await store.run(self._forget, question_id)
 
     @property
     def _instance(self) -> Instance:
         return self.runtime.services.get(Instance)
 
     async def _answer_to(self, call: Call, question_id: str) -> Answer:
+        store, query = self.runtime.store, "SELECT answer FROM live_questions WHERE id = ?"
         unwatched_s = 0.0
         while unwatched_s < _RELOAD_S:
             await asyncio.sleep(_LOOK_S)
-            row = self.runtime.store.row(_TABLES, "SELECT answer FROM live_questions WHERE id = ?", (question_id,))
+            row = await store.read(store.row, _TABLES, query, (question_id,))
             if row and row["answer"]:
                 return Answer(**json.loads(row["answer"]))
             unwatched_s = 0 if self.is_watched() else unwatched_s + _LOOK_S

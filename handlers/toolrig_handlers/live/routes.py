@@ -18,10 +18,10 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from toolrig import Caller, JsonObject, Model, Result, Runtime, ToolError
 from toolrig.core.asking import Answer
+from toolrig.core.pipeline.record import new_entry
 from toolrig.http.auth.owner import Owner
 from toolrig.http.auth.rate_limit import TooManyAttempts
 from toolrig.http.endpoints import Endpoint, peer_of
-from toolrig.text.loggable import new_entry
 from toolrig_handlers.live.address import UI_PATH
 from toolrig_handlers.live.credentials import Credentials
 from toolrig_handlers.live.page import page
@@ -74,6 +74,7 @@ def routes(runtime: Runtime) -> list[Endpoint]:
 class _Ui:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
+        self._store = runtime.store
         self._credentials = runtime.services.get(Credentials)
         self._questions = runtime.services.get(Questions)
 
@@ -82,7 +83,7 @@ class _Ui:
     ) -> Callable[[Request], Awaitable[Response]]:
         async def endpoint(request: Request) -> Response:
             try:
-                if not self._credentials.is_login(_bearer(request)):
+                if not await self._is_login(_bearer(request)):
                     return _failure("logged_out", "Log in again.", 401)
                 return await respond(request, model.model_validate_json(await request.body()))
             except ValidationError as error:
@@ -106,7 +107,7 @@ class _Ui:
             given = _Login()
         try:
             if given.ticket:
-                admitted = self._credentials.spend("ticket", given.ticket)
+                admitted = await self._store.run(self._credentials.spend, "ticket", given.ticket)
                 problem = "This link was used already, or has expired. Run `toolrig ui` again."
             else:
                 owner = self._runtime.services.get(Owner)
@@ -119,10 +120,11 @@ class _Ui:
         if not admitted:
             return _failure("logged_out", problem, 401)
         self._record("ui_login", ok=True)
-        return _reply(Result(True, "", {"login": self._credentials.issue("login")}))
+        login = await self._store.run(self._credentials.issue, "login")
+        return _reply(Result(True, "", {"login": login}))
 
     async def log_out(self, request: Request, body: _Logout) -> Response:
-        self._credentials.spend("login", _bearer(request))
+        await self._store.run(self._credentials.spend, "login", _bearer(request))
         return _reply(Result(True, "", {}))
 
     async def call(self, request: Request, body: _ToolCall) -> Response:
@@ -132,7 +134,7 @@ class _Ui:
         return _reply(await self._runtime.invoke(body.name, body.arguments, _OWNER))
 
     async def answer(self, request: Request, body: _Answer) -> Response:
-        question = self._questions.answer(body.id, Answer(body.accepted, body.text))
+        question = await self._store.run(self._questions.answer, body.id, Answer(body.accepted, body.text))
         verdict = "Accepted" if body.accepted else "Declined"
         message = f"{verdict} the {question['kind']} of {question['tool']}."
         self._record("ui_answer", ok=True, message=message, parent=question["call_id"])
@@ -141,19 +143,24 @@ class _Ui:
     async def watch_questions(self, socket: WebSocket) -> None:
         """Sends the pending questions whenever they change. A browser can name a credential only as a subprotocol."""
         login = next((name for name in socket.scope["subprotocols"] if name != _SUBPROTOCOL), "")
-        if not self._credentials.is_login(login):
+        if not await self._is_login(login):
             await socket.close(1008)
             return
         await socket.accept(_SUBPROTOCOL)
         closed, sent = asyncio.ensure_future(socket.receive()), None
         try:
             with self._questions.watched(), suppress(WebSocketDisconnect):
-                while not closed.done() and self._credentials.is_login(login):
-                    if (pending := self._questions.pending()) != sent:
-                        await socket.send_json(sent := pending)
+                while not closed.done() and await self._is_login(login):
+                    pending = await self._store.run(self._questions.pending)
+                    if pending != sent:
+                        await socket.send_json(pending)
+                        sent = pending
                     await asyncio.wait([closed], timeout=_LOOK_S)
         finally:
             closed.cancel()
+
+    async def _is_login(self, credential: str) -> bool:
+        return await self._store.read(self._credentials.is_login, credential)
 
     def _record(self, event: str, **details: object) -> None:
         self._runtime.audit.append(new_entry(self._runtime, event, _OWNER) | details)

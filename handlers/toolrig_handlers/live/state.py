@@ -9,7 +9,6 @@ from toolrig.engines.sessions.sessions import Session, Sessions
 from toolrig.jail.workspace import printable
 from toolrig.text.loggable import one_line
 from toolrig_generated.models.live import LiveCall, LiveMachine, LiveState, LiveTask
-from toolrig_generated.models.notes import Todo
 from toolrig_generated.models.sessions import Plan
 from toolrig_handlers.live.address import LOCAL
 from toolrig_handlers.live.inner import read_quietly
@@ -21,11 +20,14 @@ _LONGEST_LISTED_TEXT = 200
 
 async def current_state(call: Call, session_id: str | None) -> LiveState:
     may_see_workers = call.caller.scopes is None or REMOTE_SCOPE in call.caller.scopes
-    state = LiveState(
-        todos=[Todo(content=todo.content, status=todo.status) for todo in call.service(Todos).read(session_id)],
-        running=[],
-        machines=[_this_machine(call), *(await workers(call) if may_see_workers else ())],
-    )
+    machines = [_this_machine(call)]
+    if may_see_workers:
+        machines += await workers(call)
+    return await call.store.run(_stored_state, call, session_id, machines)
+
+
+def _stored_state(call: Call, session_id: str | None, machines: list[LiveMachine]) -> LiveState:
+    state = LiveState(todos=call.service(Todos).read(session_id), running=[], machines=machines)
     sessions = call.service(Sessions)
     if session_id is not None:
         state.task = LiveTask.model_validate(sessions.get(session_id), from_attributes=True)

@@ -6,19 +6,20 @@ Any MCP client can reach these tools, and a host that hides `_meta` from its mod
 from dataclasses import replace
 
 from toolrig import Call, Caller, JsonObject, Runtime, Service, ToolError
-from toolrig.text.loggable import clip, new_entry
+from toolrig.core.pipeline.record import new_entry
+from toolrig.text.loggable import clip
 from toolrig_handlers.live.credentials import Credentials
 
 _RECORD_EVERY_S = 3600
 _MOST_REMEMBERED = 2000
 
 
-def viewer_of(call: Call, key: str) -> Caller:
+async def viewer_of(call: Call, key: str) -> Caller:
     """The caller, as a person. These tools have no audit entry of their own, so a refusal writes one."""
     caller = call.caller
     if caller.actor == "person":
         return caller
-    if call.service(Credentials).is_app_key(key):
+    if await call.store.run(call.service(Credentials).is_app_key, key):
         return replace(caller, client=f"{caller.client} (app)", actor="person", unproven=True)
     wanted = {"tool": call.arguments["tool"]} if "tool" in call.arguments else {}
     refused = {"tool": call.name, "ok": False, "code": "not_a_viewer", "arguments": wanted}

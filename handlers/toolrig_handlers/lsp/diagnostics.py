@@ -5,20 +5,22 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import get_args
 
 from toolrig import Call, JsonObject, Location, ToolError, Workspace
 from toolrig.engines.files import Position
 from toolrig.jail.workspace import SCRATCH_FOLDER
-from toolrig_generated.models.common import Diagnostic, Diagnostics
+from toolrig.text.paging import leading_items
+from toolrig_generated.models.common import Diagnostic, Diagnostics, DiagnosticsStatus, Severity
 from toolrig_generated.models.lsp import Settings
-from toolrig_handlers.lsp.paging import fitting
+from toolrig_handlers.lsp.paging import MOST_ITEMS
 from toolrig_handlers.lsp.pool import Pool, Slot
 from toolrig_handlers.lsp.server import LanguageServer
 from toolrig_handlers.lsp.sources import Source, position_of
 from toolrig_handlers.lsp.survey import Survey
 
-_SEVERITIES: Sequence[Literal["error", "warning", "information", "hint"]] = ("error", "warning", "information", "hint")
+# In the spec's order, which is that of the protocol's numbers.
+_SEVERITIES: Sequence[Severity] = get_args(Severity)
 _LONGEST_MESSAGE = 1_000
 _MOST_CHECKED_FILES = 25
 
@@ -86,7 +88,7 @@ async def after_change(call: Call, changed: Sequence[Location]) -> Diagnostics |
             checks.append(call.runtime.spawn(_fill(reports[slot], slot, files, wait_s)))
     await asyncio.wait(checks, timeout=wait_s)
     notes = [report.failure for report in reports.values() if report.failure]
-    status: Literal["fresh", "pending", "failed"] = "failed" if notes else "fresh"
+    status: DiagnosticsStatus = "failed" if notes else "fresh"
     if late := [slot.registration.name for slot, report in reports.items() if not report.done]:
         status = "pending"
         notes.append(f"No answer from {', '.join(late)} yet. Ask lsp_diagnostics.")
@@ -96,7 +98,8 @@ async def after_change(call: Call, changed: Sequence[Location]) -> Diagnostics |
             f"Only {_MOST_CHECKED_FILES} of {len(covered)} files were checked. Ask lsp_diagnostics for others."
         )
     findings = sorted((each for report in reports.values() for each in report.findings), key=Finding.order)
-    items = await asyncio.to_thread(fitting, map(Finding.shown, findings), call.result_limit // 4)
+    shown = map(Finding.shown, findings[:MOST_ITEMS])
+    items = await asyncio.to_thread(leading_items, shown, call.result_limit // 4)
     if len(items) < len(findings):
         notes.append(f"These are {len(items)} of {len(findings)}. Ask lsp_diagnostics for the rest.")
     notes += dict.fromkeys(caveat for slot in reports for caveat in slot.caveats)

@@ -1,17 +1,7 @@
 """Runs at every file change, so it imports nothing more until a server is registered."""
 
-import os
-from pathlib import Path
-
 from toolrig import FilesChanged, JsonObject
-
-REGISTRY_FOLDER = "language-servers"
-
-
-def registry_files(config_folder: Path) -> list[Path]:
-    folder = os.path.join(config_folder, REGISTRY_FOLDER)
-    names = os.listdir(folder) if os.path.isdir(folder) else ()
-    return [Path(folder, name) for name in sorted(names) if name.endswith(".json") and not name.startswith(".")]
+from toolrig_handlers.lsp.registry_files import registry_files
 
 
 async def files_changed(event: FilesChanged) -> JsonObject | None:

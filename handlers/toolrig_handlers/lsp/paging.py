@@ -1,27 +1,31 @@
-from collections.abc import Iterable
+"""One page of a language server's answers."""
+
+import asyncio
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from pydantic_core import to_json
+from toolrig import Call
+from toolrig.text.paging import fit_items
 
-from toolrig import Model
+Found = TypeVar("Found")
+Shown = TypeVar("Shown")
+Page = TypeVar("Page")
 
-Item = TypeVar("Item", bound=Model)
-
-_MOST_ITEMS = 200
-_ENVELOPE_BYTES = 1_500
-
-
-def fitting(items: Iterable[Item], limit_bytes: int) -> list[Item]:
-    """The leading items that one result has room for, and at least one."""
-    page: list[Item] = []
-    room = limit_bytes - _ENVELOPE_BYTES
-    for item in items:
-        room -= len(to_json(item)) + 1
-        if len(page) == _MOST_ITEMS or (page and room < 0):
-            break
-        page.append(item)
-    return page
+MOST_ITEMS = 200
 
 
-def next_offset(offset: int, shown: int, total: int) -> int | None:
-    return offset + shown if offset + shown < total else None
+async def page_of(
+    call: Call,
+    found: Sequence[Found],
+    offset: int,
+    show: Callable[[Found], Shown],
+    build: Callable[[list[Shown], int | None], Page],
+) -> Page:
+    """The page that starts at `offset`. `build` is given its items and the next offset. `show` may read files."""
+
+    def page(shown: list[Shown]) -> Page:
+        end = offset + len(shown)
+        return build(shown, end if end < len(found) else None)
+
+    wanted = found[offset : offset + MOST_ITEMS]
+    return await asyncio.to_thread(fit_items, page, map(show, wanted), call.fits)

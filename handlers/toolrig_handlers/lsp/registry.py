@@ -1,15 +1,14 @@
 """The user's language servers, one file each in the config folder, so that writers need no lock."""
 
-import os
 import re
-import tempfile
 from pathlib import Path
 
 from pydantic import Field, ValidationError
 
 from toolrig import JsonObject, Model, Runtime, ToolError, ToolrigError
+from toolrig.base.atomic import write_atomically
 from toolrig.base.errors import did_you_mean
-from toolrig_handlers.lsp.listener import REGISTRY_FOLDER, registry_files
+from toolrig_handlers.lsp.registry_files import REGISTRY_FOLDER, registry_files
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.+-]{0,63}")
 
@@ -57,9 +56,7 @@ class Registry:
         file = self._file(registration.name)
         try:
             file.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile("wb", dir=file.parent, prefix=".", delete=False) as draft:
-                draft.write(registration.model_dump_json(indent=2).encode() + b"\n")
-            os.replace(draft.name, file)
+            write_atomically(file, registration.model_dump_json(indent=2).encode() + b"\n", mode=0o600)
         except OSError as error:
             raise ToolrigError(f"Cannot write {file}: {error.strerror}.") from error
 

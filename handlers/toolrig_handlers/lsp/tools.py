@@ -4,7 +4,11 @@ from functools import partial
 
 from toolrig import Call, Reply, ToolError
 from toolrig.engines.files import changes, diffs
+from toolrig.text.paging import leading_items
+from toolrig_generated.models.common import Diagnostic
 from toolrig_generated.models.lsp import (
+    CodeLocation,
+    CodeSymbol,
     LspDefinitionInput,
     LspDefinitionOutput,
     LspDiagnosticsInput,
@@ -23,7 +27,7 @@ from toolrig_generated.models.lsp import (
 )
 from toolrig_handlers.lsp import diagnostics, navigation, renaming, symbols
 from toolrig_handlers.lsp.addressing import first_answer, locate, require_address
-from toolrig_handlers.lsp.paging import fitting, next_offset
+from toolrig_handlers.lsp.paging import MOST_ITEMS, page_of
 from toolrig_handlers.lsp.pool import Pool
 from toolrig_handlers.lsp.server import LanguageServer
 from toolrig_handlers.lsp.sources import Source, Sources
@@ -34,28 +38,34 @@ async def lsp_diagnostics(call: Call, args: LspDiagnosticsInput) -> Reply[LspDia
     slots = call.service(Pool).covering(location.relative)
     findings = [finding for slot in slots for finding in await diagnostics.check(slot, [location])]
     findings.sort(key=diagnostics.Finding.order)
-    page = await asyncio.to_thread(fitting, (each.shown() for each in findings[args.offset :]), call.result_limit)
-    total = len(findings)
-    output = LspDiagnosticsOutput(diagnostics=page, total=total, next_offset=next_offset(args.offset, len(page), total))
-    return Reply(output, _joined(caveat for slot in slots for caveat in slot.caveats))
+    caveats = _joined(caveat for slot in slots for caveat in slot.caveats)
+
+    def page(shown: list[Diagnostic], next_offset: int | None) -> Reply[LspDiagnosticsOutput]:
+        return Reply(LspDiagnosticsOutput(diagnostics=shown, total=len(findings), next_offset=next_offset), caveats)
+
+    return await page_of(call, findings, args.offset, diagnostics.Finding.shown, page)
 
 
 async def lsp_definition(call: Call, args: LspDefinitionInput) -> Reply[LspDefinitionOutput]:
     require_address(args)
     targets, sources, remarks = await navigation.find(call, args, "definition")
-    page = await asyncio.to_thread(fitting, (sources.place(*each) for each in targets), call.result_limit)
-    if len(page) < len(targets):
-        remarks.append(f"These are {len(page)} of {len(targets)}.")
-    return Reply(LspDefinitionOutput(locations=page), _joined(remarks))
+
+    def page(shown: list[CodeLocation], next_offset: int | None) -> Reply[LspDefinitionOutput]:
+        cut = f"These are {len(shown)} of {len(targets)}." if next_offset else ""
+        return Reply(LspDefinitionOutput(locations=shown), _joined([*remarks, cut]))
+
+    return await page_of(call, targets, 0, lambda target: sources.place(*target), page)
 
 
 async def lsp_references(call: Call, args: LspReferencesInput) -> Reply[LspReferencesOutput]:
     require_address(args)
     targets, sources, remarks = await navigation.find(call, args, "references", context={"includeDeclaration": True})
-    places = (sources.place(*each) for each in targets[args.offset :])
-    page, total = await asyncio.to_thread(fitting, places, call.result_limit), len(targets)
-    output = LspReferencesOutput(locations=page, total=total, next_offset=next_offset(args.offset, len(page), total))
-    return Reply(output, _joined(remarks))
+
+    def page(shown: list[CodeLocation], next_offset: int | None) -> Reply[LspReferencesOutput]:
+        output = LspReferencesOutput(locations=shown, total=len(targets), next_offset=next_offset)
+        return Reply(output, _joined(remarks))
+
+    return await page_of(call, targets, args.offset, lambda target: sources.place(*target), page)
 
 
 async def lsp_hover(call: Call, args: LspHoverInput) -> Reply[LspHoverOutput]:
@@ -76,11 +86,11 @@ async def lsp_symbols(call: Call, args: LspSymbolsInput) -> Reply[LspSymbolsOutp
         return await symbols.outline(server, source), Sources(call.runtime, source)
 
     (found, sources), caveats = await navigation.consult(call, args.file, "documentSymbol", question)
-    page = await asyncio.to_thread(fitting, (each.shown(sources) for each in found[args.offset :]), call.result_limit)
-    output = LspSymbolsOutput(
-        symbols=page, total=len(found), next_offset=next_offset(args.offset, len(page), len(found))
-    )
-    return Reply(output, _joined(caveats))
+
+    def page(shown: list[CodeSymbol], next_offset: int | None) -> Reply[LspSymbolsOutput]:
+        return Reply(LspSymbolsOutput(symbols=shown, total=len(found), next_offset=next_offset), _joined(caveats))
+
+    return await page_of(call, found, args.offset, lambda symbol: symbol.shown(sources), page)
 
 
 async def lsp_workspace_symbols(call: Call, args: LspWorkspaceSymbolsInput) -> Reply[LspWorkspaceSymbolsOutput]:
@@ -89,11 +99,12 @@ async def lsp_workspace_symbols(call: Call, args: LspWorkspaceSymbolsInput) -> R
     question = partial(symbols.search, workspace=call.workspace, query=query)
     found = [symbol for slot in slots for symbol in await slot.ask(question)]
     found = await asyncio.to_thread(symbols.ranked, found, query, sources)
-    page = await asyncio.to_thread(fitting, (each.shown(sources) for each in found[args.offset :]), call.result_limit)
-    output = LspWorkspaceSymbolsOutput(
-        symbols=page, total=len(found), next_offset=next_offset(args.offset, len(page), len(found))
-    )
-    return Reply(output, _joined(caveat for slot in slots for caveat in slot.caveats))
+    caveats = _joined(caveat for slot in slots for caveat in slot.caveats)
+
+    def page(shown: list[CodeSymbol], next_offset: int | None) -> Reply[LspWorkspaceSymbolsOutput]:
+        return Reply(LspWorkspaceSymbolsOutput(symbols=shown, total=len(found), next_offset=next_offset), caveats)
+
+    return await page_of(call, found, args.offset, lambda symbol: symbol.shown(sources), page)
 
 
 async def lsp_rename(call: Call, args: LspRenameInput) -> Reply[LspRenameOutput]:
@@ -105,8 +116,8 @@ async def lsp_rename(call: Call, args: LspRenameInput) -> Reply[LspRenameOutput]
     async with changes.begin(call, *(each.source.location for each in files)) as change:
         for source, edits in files:
             await change.edit(source.location, edits, expected_sha256=source.sha256)
-    listed = fitting(
-        (RenamedFile(path=source.location.relative, edits=len(edits)) for source, edits in files),
+    listed = leading_items(
+        (RenamedFile(path=source.location.relative, edits=len(edits)) for source, edits in files[:MOST_ITEMS]),
         call.result_limit // 2,
     )
     output = LspRenameOutput(

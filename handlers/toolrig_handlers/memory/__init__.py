@@ -1,6 +1,8 @@
 from datetime import date
 
 from toolrig import Call, Reply, ToolError
+from toolrig.text.advice import sentences
+from toolrig.text.paging import fit_items
 from toolrig_generated.models.memory import (
     ForgetMemoryInput,
     ForgetMemoryOutput,
@@ -13,8 +15,6 @@ from toolrig_generated.models.memory import (
 from toolrig_handlers.memory.library import Memories
 from toolrig_handlers.memory.markdown import Note
 from toolrig_handlers.memory.search import Found
-
-_ENVELOPE_BYTES = 1_500
 
 
 async def write_memory(call: Call, args: WriteMemoryInput) -> Reply[WriteMemoryOutput]:
@@ -30,17 +30,15 @@ async def write_memory(call: Call, args: WriteMemoryInput) -> Reply[WriteMemoryO
 
 async def read_memory(call: Call, args: ReadMemoryInput) -> Reply[ReadMemoryOutput]:
     recall = await call.service(Memories).recall((args.query or "").strip(), min(args.top_k, call.result_limit // 50))
-    memories: list[Memory] = []
-    remarks = [recall.remark]
-    room = call.result_limit - _ENVELOPE_BYTES
-    for memory in map(_shown, recall.found):
-        room -= len(memory.model_dump_json().encode()) + 1
-        if room < 0 and memories:
-            remarks.append(f"Only the first {len(memories)} notes fit. Narrow the query to see others.")
-            break
-        memories.append(memory)
-    output = ReadMemoryOutput(memories=memories, retrieval=recall.retrieval, model=recall.model, total=recall.total)
-    return Reply(output, " ".join(remarks).strip())
+
+    def page(memories: list[Memory]) -> Reply[ReadMemoryOutput]:
+        output = ReadMemoryOutput(memories=memories, retrieval=recall.retrieval, model=recall.model, total=recall.total)
+        if len(memories) == len(recall.found):
+            return Reply(output, recall.remark)
+        cut = f"Only the first {len(memories)} notes fit. Narrow the query to see others."
+        return Reply(output, sentences(recall.remark, cut))
+
+    return fit_items(page, map(_shown, recall.found), call.fits)
 
 
 async def forget_memory(call: Call, args: ForgetMemoryInput) -> Reply[ForgetMemoryOutput]:

@@ -1,19 +1,20 @@
-"""Both scopes' note_files and the model, behind one asynchronous face."""
+"""Both scopes' notes and the model, behind one asynchronous face."""
 
 import asyncio
 import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 from toolrig import Location, Runtime, Service, ToolError
 from toolrig.jail.workspace import SCRATCH_FOLDER
 from toolrig.settings.sources import config_folder, user_state_folder
+from toolrig_generated.models.memory import Retrieval, Scope
 from toolrig_handlers.memory import search
 from toolrig_handlers.memory.markdown import Note
 from toolrig_handlers.memory.model import EmbeddingModel, Loaded
-from toolrig_handlers.memory.note_file import NoteFile, Scope
+from toolrig_handlers.memory.note_file import NoteFile
 from toolrig_handlers.memory.search import Found
 from toolrig_handlers.memory.vectors import Vectors
 
@@ -30,7 +31,7 @@ _PATIENCE_S = 2
 class Recall:
     found: list[Found]
     total: int
-    retrieval: Literal["hybrid", "lexical", "recent"]
+    retrieval: Retrieval
     model: str | None = None
     remark: str = ""
 

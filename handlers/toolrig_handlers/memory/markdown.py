@@ -4,11 +4,10 @@ import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, Self, TypeAlias, cast, get_args
+from typing import Self, cast, get_args
 
 from toolrig.text.secrets import redact
-
-Category: TypeAlias = Literal["fact", "decision", "preference", "snippet", "summary"]
+from toolrig_generated.models.memory import Category
 
 HEADER = "# Memory\n\n<!-- One note per list item. Edit freely: changes are picked up at the next call. -->\n\n"
 

@@ -6,16 +6,13 @@ import sqlite3
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal, TypeAlias
 
 from toolrig import Location, Tables, ToolError
 from toolrig.engines.files import encodings
-from toolrig.engines.sessions.mirrors import replace_file
 from toolrig.state.store import Store
+from toolrig_generated.models.memory import Scope
 from toolrig_handlers.memory import markdown, terms
 from toolrig_handlers.memory.markdown import Note
-
-Scope: TypeAlias = Literal["workspace", "global"]
 
 INDEX = Tables(
     "memory",
@@ -172,7 +169,7 @@ class NoteFile:
         return data + addition
 
     def _replace(self, data: bytes) -> None:
-        replace_file(self.file, data, os.lstat(self.file.absolute).st_mode & 0o777, sync=True)
+        self.file.replace(data, mode=os.lstat(self.file.absolute).st_mode & 0o777, durable=True)
 
 
 def _checksum(data: bytes) -> str:

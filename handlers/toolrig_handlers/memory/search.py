@@ -1,4 +1,4 @@
-"""Ranking notes across note_files. Scores run from 0 to 1, so that scopes and both kinds of search compare."""
+"""Ranking notes across files. Scores run from 0 to 1, so that scopes and both kinds of search compare."""
 
 import heapq
 import math
@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from toolrig_generated.models.memory import Scope
 from toolrig_handlers.memory import terms
 from toolrig_handlers.memory.markdown import Note
-from toolrig_handlers.memory.note_file import NoteFile, Scope
+from toolrig_handlers.memory.note_file import NoteFile
 
 Scores: TypeAlias = dict[int, float]
 
@@ -40,7 +41,7 @@ def newest(note_files: Sequence[NoteFile], limit: int) -> list[Found]:
 
 
 def best(note_files: Sequence[NoteFile], query: str, similarities: Sequence[Scores] | None, limit: int) -> list[Found]:
-    """`similarities` holds each note_file's cosines to the query, when there is a model."""
+    """`similarities` holds each file's cosines to the query, when there is a model."""
     ranked: list[tuple[float, NoteFile, int]] = []
     for place, (note_file, scores) in enumerate(zip(note_files, _lexical(note_files, query), strict=True)):
         if similarities is not None:

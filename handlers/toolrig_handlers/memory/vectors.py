@@ -1,4 +1,4 @@
-"""A note_file's vectors from one model. Notes are embedded in the order of their ids, so the last id marks the progress."""
+"""A file's vectors from one model. Notes are embedded in the order of their ids, so the last id marks the progress."""
 
 from collections.abc import Sequence
 

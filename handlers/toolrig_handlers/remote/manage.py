@@ -17,20 +17,20 @@ class _Invitation(RemoteManageOutput):
 async def remote_manage(call: Call, args: RemoteManageInput) -> Reply[RemoteManageOutput]:
     fleet = call.service(Fleet)
     if args.action == "invite":
-        return _invite(fleet, args)
+        return await _invite(fleet, args)
     if args.action == "list":
-        return _list(fleet)
+        return await _list(fleet)
     machine = _required(args, "machine", args.machine)
     if args.action == "rename":
-        fleet.registry.rename(machine, _required(args, "new_name", args.new_name))
+        await call.store.run(fleet.registry.rename, machine, _required(args, "new_name", args.new_name))
         return Reply(RemoteManageOutput(old_name=machine, new_name=args.new_name))
     if args.action == "revoke":
-        fleet.revoke(machine)
+        await fleet.revoke(machine)
         return Reply(RemoteManageOutput(machine=machine, revoked=True))
     return await _reset(fleet, machine)
 
 
-def _invite(fleet: Fleet, args: RemoteManageInput) -> Reply[RemoteManageOutput]:
+async def _invite(fleet: Fleet, args: RemoteManageInput) -> Reply[RemoteManageOutput]:
     from toolrig.remote.controller.join_commands import JoinCommands
 
     if (url := fleet.base_url) is None:
@@ -38,7 +38,9 @@ def _invite(fleet: Fleet, args: RemoteManageInput) -> Reply[RemoteManageOutput]:
             "unavailable", f"{NO_LISTENER} Start it that way, with --public-url set to an address that they can reach."
         )
     ttl_s = args.ttl_s or _INVITE_TTL_S
-    code, invite = fleet.registry.invite(args.name or None, args.workdir or None, ttl_s, args.max_uses)
+    code, invite = await fleet.runtime.store.run(
+        fleet.registry.invite, args.name or None, args.workdir or None, ttl_s, args.max_uses
+    )
     commands = JoinCommands(url, code)
     output = _Invitation(
         code=code,
@@ -59,8 +61,8 @@ def _invite(fleet: Fleet, args: RemoteManageInput) -> Reply[RemoteManageOutput]:
     )
 
 
-def _list(fleet: Fleet) -> Reply[RemoteManageOutput]:
-    machines = [_machine(fleet, enrolled) for enrolled in fleet.registry.all()]
+async def _list(fleet: Fleet) -> Reply[RemoteManageOutput]:
+    machines = [_machine(fleet, enrolled) for enrolled in await fleet.runtime.store.read(fleet.registry.all)]
     online = sum(machine.status == "online" for machine in machines)
     counts = MachineCounts(online=online, offline=len(machines) - online, total=len(machines))
     return Reply(RemoteManageOutput(machines=machines, counts=counts), "" if fleet.base_url else NO_LISTENER)
@@ -69,7 +71,7 @@ def _list(fleet: Fleet) -> Reply[RemoteManageOutput]:
 def _machine(fleet: Fleet, enrolled: Enrolled) -> Machine:
     worker, now, tools = fleet.worker(enrolled.id), fleet.runtime.clock(), fleet.runtime.catalog.tools
     last_seen = now - worker.silent_for_s if worker.online else enrolled.last_seen
-    matching = fleet.matching(enrolled.tools)
+    mismatched = fleet.lacking(enrolled.tools) + fleet.differing(enrolled.tools)
     return Machine(
         name=enrolled.name,
         status="online" if worker.online else "offline",
@@ -81,19 +83,19 @@ def _machine(fleet: Fleet, enrolled: Enrolled) -> Machine:
         interactive_queue_depth=worker.in_flight["calls"],
         transfer_queue_depth=worker.in_flight["transfers"],
         reset_generation=enrolled.resets,
-        capabilities=sorted({tools[name].group for name in matching}),
-        mismatched_tools=sorted(fleet.tools.keys() - matching) if enrolled.tools else [],
+        capabilities=sorted({tools[name].group for name in fleet.tools if name in enrolled.tools}),
+        mismatched_tools=sorted(mismatched) if enrolled.tools else [],
         info=enrolled.info,
     )
 
 
 async def _reset(fleet: Fleet, machine: str) -> Reply[RemoteManageOutput]:
-    worker = fleet.named(machine)
+    worker = await fleet.named(machine)
     cleared = await worker.reset()
     output = RemoteManageOutput(
         machine=machine,
         reset=True,
-        reset_generation=fleet.registry.count_reset(worker.id),
+        reset_generation=await fleet.runtime.store.run(fleet.registry.count_reset, worker.id),
         cancelled_jobs=cleared.queued + cleared.reads,
         active_jobs=cleared.reads + cleared.preserved,
         preserved_jobs=cleared.preserved,

@@ -1,24 +1,25 @@
 import asyncio
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
 
 from toolrig import Call, Reply
 from toolrig.base.errors import ToolError
-from toolrig_generated.models.search import FileGrepInput, FileGrepOutput, GrepMatch, Settings
+from toolrig.text.advice import sentences
+from toolrig_generated.models.search import FileGrepInput, FileGrepOutput, GrepEngine, GrepMatch, Settings
 from toolrig_handlers.search import ripgrep
-from toolrig_handlers.search.limits import SearchPage, sentences
+from toolrig_handlers.search.limits import ItemLimit, first_page
 from toolrig_handlers.search.matching import Matcher
 from toolrig_handlers.search.patterns import Query, compile_query
 from toolrig_handlers.search.ripgrep import Candidate
 from toolrig_handlers.search.walking import Walk
+from toolrig_handlers.shared.advice import MAX_RESULTS_PARAMETER
 
 _USUAL_MATCHES = 200
 
 
 @dataclass(frozen=True, slots=True)
 class _Source:
-    engine: Literal["ripgrep", "python"]
+    engine: GrepEngine
     candidates: Iterator[Candidate]
     warning: str = ""
 
@@ -27,22 +28,26 @@ async def file_grep(call: Call, args: FileGrepInput) -> Reply[FileGrepOutput]:
     query = await asyncio.to_thread(compile_query, args.query, is_regex=args.regex, case_sensitive=args.case_sensitive)
     walk = Walk(call, call.workspace.existing(args.cwd), include_ignored=args.include_ignored, glob=args.glob)
     most = args.max_results or _USUAL_MATCHES
-    page = SearchPage[GrepMatch](call, most, _USUAL_MATCHES)
+    limit = ItemLimit(most, _USUAL_MATCHES, MAX_RESULTS_PARAMETER, "matches")
     source = await _source(call, walk, query)
-    await page.fill(Matcher(walk, query, args.context, most + 1).matches(source.candidates), walk.deadline, "matches")
-    output = FileGrepOutput(
-        ok=True,
-        matches=page.items,
-        count=len(page.items),
-        truncated=page.truncated,
-        stderr=source.warning,
-        engine=source.engine,
-    )
-    if page.items:
-        outcome = sentences(page.cut_notice("max_results"), walk.skipped.notice("unreadable", "partly read"))
-    else:
-        outcome = sentences(await _why_none(walk, source, args.glob), *_likely_slips(args))
-    return Reply(output, sentences(outcome, source.warning))
+
+    def page(matches: list[GrepMatch], cut_notice: str) -> Reply[FileGrepOutput]:
+        output = FileGrepOutput(
+            ok=True,
+            matches=matches,
+            count=len(matches),
+            truncated=bool(cut_notice),
+            stderr=source.warning,
+            engine=source.engine,
+        )
+        return Reply(output, sentences(cut_notice, walk.skipped.notice("unreadable", "partly read"), source.warning))
+
+    found = Matcher(walk, query, args.context, most + 1).matches(source.candidates)
+    reply = await first_page(call, found, limit, walk.deadline, page)
+    if reply.output.matches:
+        return reply
+    why = await _why_none(walk, source, args.glob)
+    return Reply(reply.output, sentences(why, *_likely_slips(args), source.warning))
 
 
 async def _source(call: Call, walk: Walk, query: Query) -> _Source:

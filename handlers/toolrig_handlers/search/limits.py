@@ -1,19 +1,22 @@
 """What ends a search early: its deadline, or a full result."""
 
 import asyncio
+import sys
 import time
-from collections.abc import Iterable
-from typing import Generic, TypeVar
-
-from pydantic_core import to_json
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import TypeVar
 
 from toolrig import Call
 from toolrig.base.errors import ToolError
+from toolrig.text.advice import Advice, worded
+from toolrig.text.paging import fit_items
 from toolrig_generated.models.search import Settings
 
 Item = TypeVar("Item")
+Page = TypeVar("Page")
 
-_ENVELOPE_BYTES = 2_000
 _MOST_RESULT_BYTES = 16_000_000
 
 
@@ -41,40 +44,47 @@ class Deadline:
         )
 
 
-class SearchPage(Generic[Item]):
-    """The items that fit a result. Asking for more than the `usual` number raises its size limit in proportion."""
+@dataclass(frozen=True, slots=True)
+class ItemLimit:
+    """The `most` items that a call wants. Asking for more than the `usual` number raises its size limit in step."""
 
-    def __init__(self, call: Call, most: int, usual: int) -> None:
-        call.result_limit = max(call.result_limit, min(call.result_limit * most // usual, _MOST_RESULT_BYTES))
-        self.items: list[Item] = []
-        self.truncated = False
-        self._most = most
-        self._room = max(call.result_limit - _ENVELOPE_BYTES, call.result_limit // 2)
-
-    async def fill(self, source: Iterable[Item], deadline: Deadline, name: str) -> None:
-        """Draw on a lazy `source` in a thread. After a time-out, the error holds the items so far under `name`."""
-        try:
-            await asyncio.to_thread(self._take, source)
-        except TimeoutError:
-            raise deadline.error(**{name: self.items}, truncated=True) from None
-        except asyncio.CancelledError:
-            # A thread cannot be cancelled, but this one watches the deadline.
-            deadline.expire()
-            raise
-
-    def cut_notice(self, parameter: str) -> str:
-        if not self.truncated:
-            return ""
-        return f"Cut at {len(self.items)}; there are more. Narrow the search, or raise `{parameter}`."
-
-    def _take(self, source: Iterable[Item]) -> None:
-        for item in source:
-            self._room -= len(to_json(item)) + 1
-            if len(self.items) == self._most or (self._room < 0 and self.items):
-                self.truncated = True
-                return
-            self.items.append(item)
+    most: int
+    usual: int
+    # The parameter that sets `most`, and the result's key for the items.
+    parameter: str | Advice
+    key: str
 
 
-def sentences(*parts: str) -> str:
-    return " ".join(filter(None, parts))
+async def first_page(
+    call: Call, source: Iterable[Item], limit: ItemLimit, deadline: Deadline, build: Callable[[list[Item], str], Page]
+) -> Page:
+    """Draw on a lazy `source` in a thread, until a result is full. A time-out's error holds the items so far.
+
+    `build` is given the items, and a notice if there are more.
+    """
+    scaled = min(call.result_limit * limit.most // limit.usual, _MOST_RESULT_BYTES)
+    call.result_limit = max(call.result_limit, scaled)
+    drawn: list[Item] = []
+
+    def draw() -> Iterator[Item]:
+        # One more than is wanted tells whether there are more.
+        for item in islice(source, min(limit.most + 1, sys.maxsize)):
+            drawn.append(item)
+            yield item
+
+    def page(items: list[Item]) -> Page:
+        shown = items[: limit.most]
+        if len(shown) == len(drawn):
+            return build(shown, "")
+        cause = f"Cut at {len(shown)}; there are more. Narrow the search, or raise "
+        return build(shown, worded(cause, limit.parameter, "."))
+
+    try:
+        return await asyncio.to_thread(fit_items, page, draw(), call.fits)
+    except TimeoutError:
+        so_far = drawn[: limit.most]
+        raise fit_items(lambda items: deadline.error(**{limit.key: items}, truncated=True), so_far, call.fits) from None
+    except asyncio.CancelledError:
+        # A thread cannot be cancelled, but this one watches the deadline.
+        deadline.expire()
+        raise

@@ -1,11 +1,12 @@
 import os
 import stat
 from collections.abc import Iterator
-from typing import Literal
 
 from toolrig import Call, Reply
 from toolrig.jail.workspace import printable
+from toolrig.text.advice import sentences
 from toolrig_generated.models.search import (
+    EntryType,
     FileEntry,
     FileGlobInput,
     FileGlobOutput,
@@ -13,52 +14,61 @@ from toolrig_generated.models.search import (
     FileTreeInput,
     FileTreeOutput,
 )
-from toolrig_handlers.search.limits import SearchPage, sentences
+from toolrig_handlers.search.limits import ItemLimit, first_page
 from toolrig_handlers.search.walking import Walk
+from toolrig_handlers.shared.advice import MAX_RESULTS_PARAMETER
 
 _USUAL_ENTRIES = 500
-_TYPES: dict[int, Literal["file", "dir", "link"]] = {stat.S_IFREG: "file", stat.S_IFDIR: "dir", stat.S_IFLNK: "link"}
+_TYPES: dict[int, EntryType] = {stat.S_IFREG: "file", stat.S_IFDIR: "dir", stat.S_IFLNK: "link"}
 
 
 async def file_list(call: Call, args: FileListInput) -> Reply[list[FileEntry]]:
     walk = Walk(call, call.workspace.folder(args.path), include_ignored=args.include_ignored)
-    page = SearchPage[FileEntry](call, args.max_entries, _USUAL_ENTRIES)
-    await page.fill(_described(walk, None if args.recursive else 1), walk.deadline, "entries")
-    entries = sorted(page.items, key=lambda entry: entry.path)
-    return Reply(entries, sentences(page.cut_notice("max_entries"), walk.skipped.notice()))
+
+    def page(entries: list[FileEntry], cut_notice: str) -> Reply[list[FileEntry]]:
+        return Reply(sorted(entries, key=lambda entry: entry.path), sentences(cut_notice, walk.skipped.notice()))
+
+    limit = ItemLimit(args.max_entries, _USUAL_ENTRIES, "`max_entries`", "entries")
+    return await first_page(call, _described(walk, None if args.recursive else 1), limit, walk.deadline, page)
 
 
 async def file_tree(call: Call, args: FileTreeInput) -> Reply[FileTreeOutput]:
     walk = Walk(call, call.workspace.folder(args.cwd), include_ignored=args.include_ignored)
-    page = SearchPage[str](call, args.max_entries, _USUAL_ENTRIES)
-    await page.fill(_labels(walk, args.depth), walk.deadline, "entries")
-    output = FileTreeOutput(
-        root=printable(str(walk.start.absolute)),
-        exists=True,
-        is_directory=True,
-        entries=[_indented(label) for label in sorted(page.items, key=lambda label: label.split("/"))],
-        count=len(page.items),
-        truncated=page.truncated,
-    )
-    return Reply(output, sentences(page.cut_notice("max_entries"), walk.skipped.notice()))
+
+    def page(labels: list[str], cut_notice: str) -> Reply[FileTreeOutput]:
+        output = FileTreeOutput(
+            root=printable(str(walk.start.absolute)),
+            exists=True,
+            is_directory=True,
+            entries=[_indented(label) for label in sorted(labels, key=lambda label: label.split("/"))],
+            count=len(labels),
+            truncated=bool(cut_notice),
+        )
+        return Reply(output, sentences(cut_notice, walk.skipped.notice()))
+
+    limit = ItemLimit(args.max_entries, _USUAL_ENTRIES, "`max_entries`", "entries")
+    return await first_page(call, _labels(walk, args.depth), limit, walk.deadline, page)
 
 
 async def file_glob(call: Call, args: FileGlobInput) -> Reply[FileGlobOutput]:
     walk = Walk(call, call.workspace.folder(args.cwd), include_ignored=args.include_ignored, glob=args.pattern)
-    page = SearchPage[str](call, args.max_results, _USUAL_ENTRIES)
-    await page.fill(_matching(walk), walk.deadline, "paths")
-    if page.items:
-        message = sentences(page.cut_notice("max_results"), walk.skipped.notice("unreadable"))
-    else:
-        message = sentences(f"Nothing in `{walk.start.relative}` matches.", walk.skipped.notice())
-    return Reply(FileGlobOutput(paths=sorted(page.items), truncated=page.truncated), message)
+
+    def page(paths: list[str], cut_notice: str) -> Reply[FileGlobOutput]:
+        if paths:
+            message = sentences(cut_notice, walk.skipped.notice("unreadable"))
+        else:
+            message = sentences(f"Nothing in `{walk.start.relative}` matches.", walk.skipped.notice())
+        return Reply(FileGlobOutput(paths=sorted(paths), truncated=bool(cut_notice)), message)
+
+    limit = ItemLimit(args.max_results, _USUAL_ENTRIES, MAX_RESULTS_PARAMETER, "paths")
+    return await first_page(call, _matching(walk), limit, walk.deadline, page)
 
 
 def _described(walk: Walk, depth: int | None) -> Iterator[FileEntry]:
     for entry in walk.by_level(depth):
         try:
             status = entry.found.stat(follow_symlinks=False)
-            kind: Literal["file", "dir", "link", "other"] = _TYPES.get(stat.S_IFMT(status.st_mode), "other")
+            kind: EntryType = _TYPES.get(stat.S_IFMT(status.st_mode), "other")
             target = printable(os.readlink(entry.found.path)) if kind == "link" else None
         except OSError:
             walk.skipped.add("unreadable", entry.label)

@@ -11,6 +11,8 @@ from functools import cache, lru_cache
 import regex
 
 from toolrig.base.errors import ToolError
+from toolrig.text.advice import sentences, worded
+from toolrig_handlers.shared.advice import AND_PASS_CONTEXT, OR_NO_REGEX
 
 _LONGEST_QUERY = 10_000
 _LEADING_FLAGS = re.compile(r"\(\?([imsu]+)\)")
@@ -61,8 +63,10 @@ def compile_query(text: str, *, is_regex: bool, case_sensitive: bool) -> Query:
             flags |= regex.IGNORECASE if "i" in leading[1] else 0
         return _compile(list(_TOKEN.finditer(source)), flags)
     except (regex.error, ValueError, RecursionError, OverflowError) as error:
-        advice = " Escape its special characters, or pass `regex: false`." if is_regex else ""
-        raise ToolError("invalid_pattern", f"The query `{text[:200]}` is not valid: {error}.{advice}") from error
+        advice = worded("Escape its special characters", OR_NO_REGEX, ".") if is_regex else ""
+        raise ToolError(
+            "invalid_pattern", sentences(f"The query `{text[:200]}` is not valid: {error}.", advice)
+        ) from error
 
 
 def _compile(tokens: list[re.Match[str]], flags: int) -> Query:
@@ -74,7 +78,8 @@ def _compile(tokens: list[re.Match[str]], flags: int) -> Query:
     members = [_ascii_members(token[0], flags) for token in tokens if token.lastgroup == "set"]
     members += [token["literal"] for token in tokens if token.lastgroup == "literal"]
     if "\n" in members:
-        raise ToolError("invalid_pattern", "A match cannot span lines. Search for one line, and pass `context`.")
+        message = worded("A match cannot span lines. Search for one line", AND_PASS_CONTEXT, ".")
+        raise ToolError("invalid_pattern", message)
     loose = _for_ripgrep(tokens, flags)
     runs_on = any("\n" in each and len(each.strip()) > 4 for each in members)
     needs_line_alone = any(token[0] in ("\\A", "\\Z", "\\z") for token in tokens)

@@ -3,24 +3,28 @@ from contextlib import suppress
 
 from toolrig import Call, Reply
 from toolrig.jail.workspace import printable
+from toolrig.text.advice import sentences
 from toolrig.text.secrets import LONGEST_SECRET, find_secrets
 from toolrig_generated.models.search import SecretFinding, SecretScanInput, SecretScanOutput
-from toolrig_handlers.search.limits import SearchPage, sentences
+from toolrig_handlers.search.limits import ItemLimit, first_page
 from toolrig_handlers.search.reading import Block, NotSearchableError, blocks
 from toolrig_handlers.search.walking import Walk
+from toolrig_handlers.shared.advice import MAX_RESULTS_PARAMETER
 
 _USUAL_FINDINGS = 200
 
 
 async def secret_scan(call: Call, args: SecretScanInput) -> Reply[SecretScanOutput]:
     walk = Walk(call, call.workspace.existing(args.cwd), include_ignored=args.include_ignored, glob=args.glob)
-    page = SearchPage[SecretFinding](call, args.max_results, _USUAL_FINDINGS)
-    await page.fill(_findings(walk), walk.deadline, "findings")
-    output = SecretScanOutput(
-        findings=page.items, truncated=page.truncated, truncated_files=walk.skipped.count("partly read", "unreadable")
-    )
-    verdict = page.cut_notice("max_results") if page.items else "No secrets found."
-    return Reply(output, sentences(verdict, walk.skipped.notice()))
+
+    def page(findings: list[SecretFinding], cut_notice: str) -> Reply[SecretScanOutput]:
+        unread = walk.skipped.count("partly read", "unreadable")
+        output = SecretScanOutput(findings=findings, truncated=bool(cut_notice), truncated_files=unread)
+        verdict = cut_notice if findings else "No secrets found."
+        return Reply(output, sentences(verdict, walk.skipped.notice()))
+
+    limit = ItemLimit(args.max_results, _USUAL_FINDINGS, MAX_RESULTS_PARAMETER, "findings")
+    return await first_page(call, _findings(walk), limit, walk.deadline, page)
 
 
 def _findings(walk: Walk) -> Iterator[SecretFinding]:

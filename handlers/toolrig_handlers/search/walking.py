@@ -12,9 +12,11 @@ from typing import Literal
 from toolrig import Call
 from toolrig.base.errors import from_os_error
 from toolrig.jail.workspace import SCRATCH_FOLDER, Location, printable
+from toolrig.text.advice import sentences, worded
 from toolrig_handlers.search.globs import Glob
 from toolrig_handlers.search.ignores import IgnoreRules
 from toolrig_handlers.search.limits import Deadline
+from toolrig_handlers.shared.advice import INCLUDE_IGNORED
 
 NEVER_ENTERED = (".git", SCRATCH_FOLDER)
 # Files that are many or huge. Taking them for binary without opening them saves much of a search's time.
@@ -27,7 +29,7 @@ BINARY_SUFFIXES = (
 
 Reason = Literal["ignored", "denied", "unreadable", "partly read", "binary", "links", "internal"]
 _REASONS: dict[Reason, str] = {
-    "ignored": "by .gitignore (`include_ignored` adds them)",
+    "ignored": sentences("by .gitignore", INCLUDE_IGNORED),
     "denied": "as denied",
     "unreadable": "as unreadable",
     "partly read": "in part, for a huge line",
@@ -67,8 +69,11 @@ class Skipped:
         for reason in reasons or _REASONS:
             if paths := sorted(self._paths[reason], key=lambda path: (path.rstrip("/").count("/"), path)):
                 named = ", ".join(printable(path)[-80:] for path in paths[:_EXAMPLES])
-                clauses.append(f"{_REASONS[reason]}: {named}{' and more' if len(paths) > _EXAMPLES else ''}")
-        return f"Skipped {'; '.join(clauses)}." if clauses else ""
+                more = " and more" if len(paths) > _EXAMPLES else ""
+                clauses.append(worded(_REASONS[reason], f": {named}{more}"))
+        if not clauses:
+            return ""
+        return worded("Skipped ", sentences(*clauses, separator="; "), ".")
 
 
 class Walk:

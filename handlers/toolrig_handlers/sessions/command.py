@@ -19,11 +19,11 @@ from toolrig_handlers.shared.plans import Plan, Plans
 def command(as_json: bool, **flags: Any) -> None:
     """List the workspace's Logical Sessions, the most recently used first."""
 
-    async def read(runtime: Runtime) -> list[tuple[Session, Plan | None]]:
+    def read(runtime: Runtime) -> list[tuple[Session, Plan | None]]:
         plans = runtime.services.get(Plans)
         return [(session, plans.get(session.session_id)) for session in runtime.services.get(Sessions).all()]
 
-    found = run_with_runtime(flags, read)
+    found = run_with_runtime(flags, lambda runtime: runtime.store.run(read, runtime))
     if as_json:
         records = [{**asdict(session), "plan_status": plan and plan.status} for session, plan in found]
         click.echo(json.dumps(records, ensure_ascii=False))

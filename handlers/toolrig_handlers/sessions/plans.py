@@ -13,7 +13,7 @@ _TAKES = {
 async def plan_manage(call: Call, args: PlanManageInput) -> PlanManageOutput:
     call.subject_session_id = args.session_id
     _refuse_what_would_be_lost(args)
-    plan = _act(call, args)
+    plan = await call.store.run(_act, call, args)
     goal_mode = plan is not None and plan.status in OPEN
     return PlanManageOutput(session_id=args.session_id, goal_mode=goal_mode, plan=plan_view(plan))
 

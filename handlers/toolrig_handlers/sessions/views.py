@@ -5,8 +5,9 @@ from typing import Any
 from toolrig import Call, Reply
 from toolrig.engines.sessions.activity import Activity
 from toolrig.engines.sessions.sessions import Session
+from toolrig.text.advice import sentences
 from toolrig.text.loggable import clip
-from toolrig_generated.models.notes import Todo
+from toolrig.text.paging import fit
 from toolrig_generated.models.sessions import (
     LogicalSession,
     Plan,
@@ -20,22 +21,21 @@ from toolrig_handlers.shared import plans
 from toolrig_handlers.shared.submissions import Submissions
 from toolrig_handlers.shared.todos import Todos
 
-# These leave room for the envelope and its message.
-_RECEIPT_BYTES = 3_600
+_RECEIPT_BYTES = 3_750
 _HAND_OVER_BYTES = 24_000
-_ENVELOPE_BYTES = 300
-# Tried in turn: the longest objective, summary and next step, the longest other text, and the most items.
-# The last fits a receipt whatever the text is.
+_SHORTENED = "All of it is saved; this answer is shortened. The get action shows the rest."
+# The longest objective, summary and next step, the longest other text, and the most items.
+# The first fits a receipt whatever the text is.
 _CUTS = (
-    (4_000, 2_000, 100),
-    (4_000, 500, 100),
-    (2_000, 200, 50),
-    (2_000, 200, 20),
-    (1_000, 120, 10),
-    (300, 80, 5),
-    (64, 64, 2),
-    (40, 40, 1),
     (30, 30, 0),
+    (40, 40, 1),
+    (64, 64, 2),
+    (300, 80, 5),
+    (1_000, 120, 10),
+    (2_000, 200, 20),
+    (2_000, 200, 50),
+    (4_000, 500, 100),
+    (4_000, 2_000, 100),
 )
 _MOST_MACHINES = 10
 _NEVER_CUT = ("id", "session_id", "plan_id")
@@ -45,28 +45,36 @@ def plan_view(plan: plans.Plan | None) -> Plan | None:
     return Plan.model_validate(plan, from_attributes=True) if plan else None
 
 
-def in_full(call: Call, session: Session) -> Reply[LogicalSession]:
-    view = _with_work(call, _view(call, session, events=20), files=300)
+async def running_jobs(call: Call, session_id: str) -> list[RunningJob]:
+    # Every file change imports this group for its listener, and should not wait for the job engine too.
+    from toolrig.engines.jobs import Jobs
+
+    return [
+        RunningJob(job_id=job.job_id, name=clip(job.name), status=job.status, command=clip(job.command))
+        for job in await call.service(Jobs).active(session_id)
+    ]
+
+
+def in_full(call: Call, session: Session, jobs: list[RunningJob]) -> Reply[LogicalSession]:
+    view = _with_work(call, _view(call, session, events=20), jobs, files=300)
     if submission := call.service(Submissions).get(session.session_id):
         view.result = SubmittedResult(value=submission.result, summary=submission.summary)
     return Reply(view, _about_workers(call, session))
 
 
-def hand_over(call: Call, session: Session) -> Reply[LogicalSession]:
-    view = _with_work(call, _view(call, session, events=8), files=50)
-    elsewhere = _about_workers(call, session)
-    reply = _within(min(_HAND_OVER_BYTES, call.result_limit - _ENVELOPE_BYTES) - len(elsewhere.encode()), view)
-    return Reply(reply.output, f"{reply.message} {elsewhere}".strip())
+def hand_over(call: Call, session: Session, jobs: list[RunningJob]) -> Reply[LogicalSession]:
+    view = _with_work(call, _view(call, session, events=8), jobs, files=50)
+    return _within(call, _HAND_OVER_BYTES, view, _about_workers(call, session))
 
 
 def receipt(call: Call, session: Session) -> Reply[LogicalSession]:
-    return _within(_RECEIPT_BYTES, _view(call, session, events=1))
+    return _within(call, _RECEIPT_BYTES, _view(call, session, events=1))
 
 
-def deleted(session: Session) -> Reply[LogicalSession]:
+def deleted(call: Call, session: Session) -> Reply[LogicalSession]:
     view = _bare(session)
     view.deleted = True
-    return Reply(_within(_RECEIPT_BYTES, view).output)
+    return Reply(_within(call, _RECEIPT_BYTES, view).output)
 
 
 def _bare(session: Session) -> LogicalSession:
@@ -91,15 +99,9 @@ def _view(call: Call, session: Session, events: int) -> LogicalSession:
     return view
 
 
-def _with_work(call: Call, view: LogicalSession, files: int) -> LogicalSession:
-    # Every file change imports this group for its listener, and should not wait for the job engine too.
-    from toolrig.engines.jobs import Jobs
-
-    view.todos = [Todo(content=todo.content, status=todo.status) for todo in call.service(Todos).read(view.session_id)]
-    view.running_jobs = [
-        RunningJob(job_id=job.job_id, name=clip(job.name), status=job.status, command=clip(job.command))
-        for job in call.service(Jobs).active(view.session_id)
-    ]
+def _with_work(call: Call, view: LogicalSession, jobs: list[RunningJob], files: int) -> LogicalSession:
+    view.todos = call.service(Todos).read(view.session_id)
+    view.running_jobs = jobs
     view.files_changed = call.service(ChangedFiles).newest(view.session_id, files)
     view.files_changed_count = call.service(ChangedFiles).count(view.session_id)
     return view
@@ -111,18 +113,22 @@ def _about_workers(call: Call, session: Session) -> str:
     return machines and f"Its jobs and changed files on workers are not listed. Call job_list on: {machines}."
 
 
-def _within(limit: int, view: LogicalSession) -> Reply[LogicalSession]:
-    if _size(view) <= limit:
-        return Reply(view)
-    for brief_characters, characters, items in _CUTS:
-        kept = _cut(_most_useful(view, items).model_dump(), characters, items)
-        kept["objective"] = _cut(view.objective, brief_characters, items)
-        for name in ("summary", "next"):
-            kept["progress"][name] = _cut(getattr(view.progress, name), brief_characters, items)
-        cut = LogicalSession.model_validate({**kept, "truncated": True})
-        if _size(cut) <= limit:
-            break
-    return Reply(cut, "All of it is saved; this answer is shortened. The get action shows the rest.")
+def _within(call: Call, most_bytes: int, view: LogicalSession, remark: str = "") -> Reply[LogicalSession]:
+    def build(level: int) -> Reply[LogicalSession]:
+        if level == len(_CUTS):
+            return Reply(view, remark)
+        return Reply(_shortened(view, *_CUTS[level]), sentences(_SHORTENED, remark))
+
+    limit = min(most_bytes, call.result_limit)
+    return fit(build, len(_CUTS), lambda reply: call.size_of(reply) <= limit)
+
+
+def _shortened(view: LogicalSession, brief_characters: int, characters: int, items: int) -> LogicalSession:
+    kept = _cut(_most_useful(view, items).model_dump(), characters, items)
+    kept["objective"] = _cut(view.objective, brief_characters, items)
+    for name in ("summary", "next"):
+        kept["progress"][name] = _cut(getattr(view.progress, name), brief_characters, items)
+    return LogicalSession.model_validate({**kept, "truncated": True})
 
 
 def _most_useful(view: LogicalSession, items: int) -> LogicalSession:
@@ -134,10 +140,6 @@ def _most_useful(view: LogicalSession, items: int) -> LogicalSession:
     if view.todos and len(view.todos) > items:
         kept.todos = [todo for todo in view.todos if todo.status in ("in_progress", "pending")]
     return kept
-
-
-def _size(view: LogicalSession) -> int:
-    return len(view.model_dump_json().encode())
 
 
 def _cut(value: Any, characters: int, items: int) -> Any:

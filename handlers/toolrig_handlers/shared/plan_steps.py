@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
-from typing import Literal, TypeAlias
 
 from toolrig.base.errors import ToolError, did_you_mean
-
-StepStatus: TypeAlias = Literal["pending", "active", "completed", "skipped"]
+from toolrig_generated.models.sessions import StepStatus
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,19 +6,19 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING
 
 from toolrig.base.errors import ToolError
 from toolrig.core.services import Service
 from toolrig.engines.sessions.activity import Activity, Actor
 from toolrig.engines.sessions.sessions import Sessions
 from toolrig.engines.sessions.tables import TASKS
-from toolrig_handlers.shared.plan_steps import Step, StepStatus, checked, edited
+from toolrig_generated.models.sessions import PlanStatus, StepStatus
+from toolrig_handlers.shared.plan_steps import Step, checked, edited
 
 if TYPE_CHECKING:
     from toolrig.core.runtime import Runtime
 
-PlanStatus: TypeAlias = Literal["active", "blocked", "completed", "cancelled"]
 
 OPEN: tuple[PlanStatus, ...] = ("active", "blocked")
 

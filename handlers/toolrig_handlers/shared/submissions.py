@@ -9,10 +9,11 @@ from toolrig.base.errors import ToolError
 from toolrig.base.model import JsonObject
 from toolrig.core.call import Call
 from toolrig.core.events import Event
+from toolrig.core.pipeline.record import new_entry
 from toolrig.core.services import Service
 from toolrig.engines.sessions.activity import Activity
 from toolrig.engines.sessions.tables import TASKS
-from toolrig.text.loggable import new_entry, summarize
+from toolrig.text.loggable import summarize
 
 if TYPE_CHECKING:
     from toolrig.core.runtime import Runtime
@@ -58,7 +59,7 @@ class Submissions(Service):
             self._refuse_second(None)
             self._of_this_process = submission
         else:
-            self._keep(session_id, call, submission)
+            await call.store.run(self._keep, session_id, call, submission)
         for finding in submission.findings:
             entry = {**new_entry(self.runtime, _FINDING, call.caller), "parent": call.id, "finding": summarize(finding)}
             self.runtime.audit.append(entry | ({"logical_session_id": session_id} if session_id else {}))

@@ -1,9 +1,10 @@
 import asyncio
+from functools import partial
 from itertools import islice
-
-from pydantic_core import to_json
+from typing import TypeVar
 
 from toolrig import Call, Reply
+from toolrig.text.paging import fit, fit_items
 from toolrig_generated.models.skills import (
     SkillListInput,
     SkillListOutput,
@@ -19,7 +20,9 @@ from toolrig_handlers.skills.skill import Skill
 _FILES_IN_A_LIST = 20
 _FILES_IN_A_LOAD = 200
 _MOST_WARNINGS = 20
-_ENVELOPE_BYTES = 300
+_LEAST_CHARACTERS = 50
+
+Output = TypeVar("Output", SkillLoadOutput, SkillReadOutput)
 
 
 async def skill_list(call: Call, args: SkillListInput) -> SkillListOutput:
@@ -40,16 +43,18 @@ def _list(call: Call, args: SkillListInput) -> SkillListOutput:
     warnings = finder.warnings[:_MOST_WARNINGS]
     if unshown := len(finder.warnings) - len(warnings):
         warnings.append(f"{unshown} more were skipped.")
-    output = SkillListOutput(skills=[], warnings=warnings, skills_dir=finder.dirs[0].path, skills_dirs=finder.dirs)
-    room = call.result_limit - _ENVELOPE_BYTES - len(to_json(output))
-    for skill in skills[args.offset :]:
-        summary = _summary(skill, _FILES_IN_A_LIST)
-        room -= len(to_json(summary)) + 1
-        if room < 0 and output.skills:
-            output.next_offset = args.offset + len(output.skills)
-            break
-        output.skills.append(summary)
-    return output
+    rest = skills[args.offset :]
+
+    def page(shown: list[SkillSummary]) -> SkillListOutput:
+        return SkillListOutput(
+            skills=shown,
+            warnings=warnings,
+            skills_dir=finder.dirs[0].path,
+            skills_dirs=finder.dirs,
+            next_offset=args.offset + len(shown) if len(shown) < len(rest) else None,
+        )
+
+    return fit_items(page, (_summary(skill, _FILES_IN_A_LIST) for skill in rest), call.fits)
 
 
 def _load(call: Call, args: SkillLoadInput) -> Reply[SkillLoadOutput]:
@@ -66,9 +71,13 @@ def _load(call: Call, args: SkillLoadInput) -> Reply[SkillLoadOutput]:
     )
     if len(output.related_files) == _FILES_IN_A_LOAD:
         output.warnings.append(f"Only its first {_FILES_IN_A_LOAD} files are named.")
-    _fill(call, output, text.content, 0)
-    rest = f"The instructions go on: call skill_read with path {skill.entry} and offset {output.next_offset}."
-    return Reply(output, rest if output.next_offset else "")
+
+    def build(characters: int) -> Reply[SkillLoadOutput]:
+        page = _with_content(output, text.content, 0, characters)
+        rest = f"The instructions go on: call skill_read with path {skill.entry} and offset {page.next_offset}."
+        return Reply(page, rest if page.next_offset else "")
+
+    return fit(build, call.result_limit, call.fits, least=_LEAST_CHARACTERS)
 
 
 def _read(call: Call, args: SkillReadInput) -> SkillReadOutput:
@@ -85,8 +94,8 @@ def _read(call: Call, args: SkillReadInput) -> SkillReadOutput:
         skills_dir=finder.dirs[0].path,
         skills_dirs=finder.dirs,
     )
-    _fill(call, output, text.content, args.offset)
-    return output
+    build = partial(_with_content, output, text.content, args.offset)
+    return fit(build, call.result_limit, call.fits, least=_LEAST_CHARACTERS)
 
 
 def _summary(skill: Skill, most_files: int) -> SkillSummary:
@@ -100,11 +109,8 @@ def _summary(skill: Skill, most_files: int) -> SkillSummary:
     )
 
 
-def _fill(call: Call, output: SkillLoadOutput | SkillReadOutput, content: str, offset: int) -> None:
-    """Give the output as much of the content as its result has room for."""
-    room = max(call.result_limit - _ENVELOPE_BYTES - len(to_json(output)), _ENVELOPE_BYTES)
-    page = content[offset : offset + room]
-    while (size := len(to_json(page))) > room:
-        page = page[: len(page) * room // size]
-    output.content = page
-    output.next_offset = offset + len(page) if offset + len(page) < len(content) else None
+def _with_content(output: Output, content: str, offset: int, characters: int) -> Output:
+    end = offset + characters
+    return output.model_copy(
+        update={"content": content[offset:end], "next_offset": end if end < len(content) else None}
+    )

@@ -11,7 +11,7 @@ from toolrig_handlers.terminals.places import Place
 START = 0
 
 _KEPT = 20_000
-_LARGEST = 2**63 - 1
+LARGEST_CURSOR = 2**63 - 1
 _TABLES = Tables(
     "terminal_cursors",
     [
@@ -46,7 +46,7 @@ class Cursors:
         if number == START:
             return Place.after([])
         query = "SELECT place FROM terminal_cursors WHERE id = ? AND terminal = ?"
-        row = self._store.row(_TABLES, query, (min(number, _LARGEST), _key(terminal)))
+        row = self._store.row(_TABLES, query, (min(number, LARGEST_CURSOR), _key(terminal)))
         if row is None:
             raise ToolError(
                 "invalid_argument", f"`cursor` is not from this terminal, or is too old. Leave it out, or pass {START}."

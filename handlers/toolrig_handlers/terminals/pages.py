@@ -17,7 +17,7 @@ class TerminalPage:
 
 def last_page(seen: Seen, most_lines: int, room: int) -> TerminalPage:
     data = "\n".join(seen.lines[-most_lines:]).encode()
-    shown = end_of(data, room, room)
+    shown = end_of(data, room)
     truncated = len(seen.lines) > most_lines or len(shown) < len(data)
     return TerminalPage(decode(shown).rstrip(" "), Place.after(seen.view.lines, seen.view.screen), truncated)
 
@@ -25,7 +25,7 @@ def last_page(seen: Seen, most_lines: int, room: int) -> TerminalPage:
 def first_page(seen: Seen, most_lines: int, room: int) -> TerminalPage:
     """A full screen has no order to page through, so it gives its last page."""
     data = "\n".join(seen.lines[:most_lines]).encode()
-    shown = start_of(data, room, room)
+    shown = start_of(data, room)
     if seen.view.screen is not None or (len(seen.lines) <= most_lines and len(shown) == len(data)):
         return last_page(seen, most_lines, room)
     text = decode(shown.removesuffix(b"\n") if len(shown) < len(data) else shown)

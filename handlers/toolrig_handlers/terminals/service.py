@@ -106,7 +106,9 @@ class Terminals(Service):
 
     async def read(self, terminal_id: str, cursor: int | None, wanted: Watch) -> Seen:
         terminal = await self.find(terminal_id)
-        since = None if cursor is None else self.cursors.place(terminal, cursor)
+        since = None
+        if cursor is not None:
+            since = await self.runtime.store.read(self.cursors.place, terminal, cursor)
         return await watch(await self.backend(), terminal, replace(wanted, since=since))
 
     async def stop(self, terminal: Terminal) -> list[Running]:
@@ -120,7 +122,7 @@ class Terminals(Service):
         if not survivors:
             await (await self.backend()).remove(terminal)
             self._typing.pop(terminal.handle, None)
-            self.cursors.forget(terminal)
+            await self.runtime.store.run(self.cursors.forget, terminal)
         return survivors
 
     async def close(self) -> None:

@@ -34,8 +34,8 @@ _CONTROLS = re.compile(rb"([\x00-\x08\x0b-\x1f\x7f]{1,256})")
 
 # tmux drops what it has not yet read when a pane's process exits. So this script runs the program, then asks the
 # terminal for its status, and exits once the answer shows that tmux has read everything before the question.
-# It also takes the tree's mark (see `toolrig.engines.processes.marks`) before it starts anything, which a claim from outside
-# would be too late for. And it unsets TMUX, with which a `tmux` typed in the terminal would drive this server.
+# It also takes the tree's mark (see the process engine's `marks`) before it starts anything, as a claim from
+# outside would come too late. It unsets TMUX, with which a `tmux` typed in the terminal would drive this server.
 # It enters the folder itself because tmux, when it cannot, quietly starts the program in another.
 _PANE = rf"""
 exec 3>&2 2>/dev/null

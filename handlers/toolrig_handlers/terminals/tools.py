@@ -1,9 +1,12 @@
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TypeVar
 
 from toolrig import Call, Check, Reply, Runtime, ToolError
 from toolrig.engines.jobs import Jobs
 from toolrig.engines.processes.commands import describe_exit_code
+from toolrig.text.paging import fit
 from toolrig_generated.models.terminals import (
     ShellListInput,
     ShellListOutput,
@@ -18,12 +21,14 @@ from toolrig_generated.models.terminals import (
     TerminalSummary,
 )
 from toolrig_handlers.shared.until import Until, describe_miss
+from toolrig_handlers.terminals.cursors import LARGEST_CURSOR
 from toolrig_handlers.terminals.installation import find_tmux
 from toolrig_handlers.terminals.pages import TerminalPage, first_page, last_page
 from toolrig_handlers.terminals.service import Terminals
 from toolrig_handlers.terminals.watching import Seen, Watch
 
-_ENVELOPE_BYTES = 1_200
+Answer = TypeVar("Answer")
+
 _ANSWER_LINES = 200
 
 
@@ -46,24 +51,29 @@ async def shell_send(call: Call, args: ShellSendInput) -> Reply[ShellSendOutput]
     sent = ShellSendOutput(session_id=args.session_id, sent_bytes=len(args.input_text.encode()), enter=args.enter)
     if seen is None:
         return Reply(sent)
-    page = last_page(seen, _ANSWER_LINES, call.result_limit - _ENVELOPE_BYTES)
     rest = ""
-    if page.truncated and seen.since:
-        start = terminals.cursors.number(seen.view.terminal, seen.since)
+    if seen.since:
+        start = await call.store.run(terminals.cursors.number, seen.view.terminal, seen.since)
         rest = f"Only the end is shown; shell_read with cursor {start} pages through it all."
-    answer = _reading(terminals, seen, page)
-    return Reply(sent.model_copy(update=dict(answer)), _message(seen, args.wait_s, rest))
+
+    def describe(reading: ShellReadOutput) -> Reply[ShellSendOutput]:
+        message = _message(seen, args.wait_s, rest if reading.truncated else "")
+        return Reply(sent.model_copy(update=dict(reading)), message)
+
+    return await _fitted(call, seen, partial(last_page, seen, _ANSWER_LINES), describe)
 
 
 async def shell_read(call: Call, args: ShellReadInput) -> Reply[ShellReadOutput]:
-    terminals = call.service(Terminals)
-    seen = await terminals.read(args.session_id, args.cursor, _watch(args))
-    room = call.result_limit - _ENVELOPE_BYTES
+    seen = await call.service(Terminals).read(args.session_id, args.cursor, _watch(args))
     if args.cursor is None or seen.view.screen is not None:
-        page, rest = last_page(seen, args.lines, room), "Only the end is shown; raise `lines`, or page from cursor 0."
+        page_of, rest = last_page, "Only the end is shown; raise `lines`, or page from cursor 0."
     else:
-        page, rest = first_page(seen, args.lines, room), "More follows; read again with the new cursor."
-    return Reply(_reading(terminals, seen, page), _message(seen, args.wait_s, rest if page.truncated else ""))
+        page_of, rest = first_page, "More follows; read again with the new cursor."
+
+    def describe(reading: ShellReadOutput) -> Reply[ShellReadOutput]:
+        return Reply(reading, _message(seen, args.wait_s, rest if reading.truncated else ""))
+
+    return await _fitted(call, seen, partial(page_of, seen, args.lines), describe)
 
 
 async def shell_stop(call: Call, args: ShellStopInput) -> ShellStopOutput:
@@ -94,7 +104,7 @@ async def shell_list(call: Call, args: ShellListInput) -> Reply[ShellListOutput]
             for terminal in await terminals.all()
         ]
     )
-    jobs = len(call.service(Jobs).active())
+    jobs = len(await call.service(Jobs).active())
     return Reply(output, f"Jobs have no terminal. job_list shows the active ones: {jobs}." if jobs else "")
 
 
@@ -116,12 +126,21 @@ def _watch(args: ShellSendInput | ShellReadInput, note: str = "") -> Watch:
     return Watch(wait_s=args.wait_s, until=Until(args.until, note=note) if args.until else None)
 
 
-def _reading(terminals: Terminals, seen: Seen, page: TerminalPage) -> ShellReadOutput:
+async def _fitted(
+    call: Call, seen: Seen, page_of: Callable[[int], TerminalPage], describe: Callable[[ShellReadOutput], Answer]
+) -> Answer:
+    """The answer for the largest page that fits. Only that page is given a cursor, as each one is stored."""
+    page = fit(page_of, call.result_limit, lambda page: call.fits(describe(_reading(seen, page, LARGEST_CURSOR))))
+    cursor = await call.store.run(call.service(Terminals).cursors.number, seen.view.terminal, page.end)
+    return describe(_reading(seen, page, cursor))
+
+
+def _reading(seen: Seen, page: TerminalPage, cursor: int) -> ShellReadOutput:
     terminal = seen.view.terminal
     return ShellReadOutput(
         session_id=terminal.origin.id,
         output=page.text,
-        cursor=terminals.cursors.number(terminal, page.end),
+        cursor=cursor,
         running=terminal.running,
         exit_code=terminal.exit_code,
         matched=seen.matched,

@@ -7,12 +7,9 @@ from typing import Any, Generic, TypeVar
 from pydantic_core import to_json
 
 from toolrig.base.errors import ToolError
-from toolrig.base.model import JsonObject
+from toolrig.base.model import JsonObject, to_json_value
 
 Output_co = TypeVar("Output_co", covariant=True)
-
-# The most that JSON makes of one byte, as in \u001b.
-WORST_GROWTH = 6
 
 # Existing clients branch on these names, so they are part of the wire format. `code` is the finer key.
 _ERROR_TYPES = {
@@ -56,11 +53,17 @@ class Result:
     _encoded: bytes | None = field(default=None, init=False, repr=False, compare=False)
 
     @classmethod
+    def success(cls, returned: object) -> "Result":
+        """From what a handler returns: its output, or a `Reply` that holds it."""
+        reply = returned if isinstance(returned, Reply) else Reply(returned)
+        return cls(True, reply.message, to_json_value(reply.output), reply.images, reply.meta)
+
+    @classmethod
     def failure(cls, error: ToolError) -> "Result":
         data = {
             "status": "not_found" if error.code == "not_found" else "error",
             "error_type": _ERROR_TYPES.get(error.code, "ValueError"),
-            **error.data,
+            **{key: to_json_value(value) for key, value in error.data.items()},
             "code": error.code,
             "message": error.message,
         }

@@ -1,8 +1,10 @@
+"""Waiting for work in a thread. A thread cannot be cancelled, so these say what a cancellation does instead."""
+
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 Arguments = ParamSpec("Arguments")
 Value = TypeVar("Value")
@@ -14,12 +16,37 @@ async def in_thread(work: Callable[Arguments, Value], /, *args: Arguments.args, 
     try:
         return await asyncio.shield(running)
     except asyncio.CancelledError:
-        from anyio import CancelScope
-
-        # An anyio scope, such as the MCP server's, would otherwise cancel each new wait at once.
-        with CancelScope(shield=True):
-            while not running.done():
-                with suppress(asyncio.CancelledError):
-                    await asyncio.wait([running])
-        running.exception()
+        await _wait_out(running)
         raise
+
+
+async def uninterrupted(running: asyncio.Future[Value]) -> Value:
+    """The outcome of `running`, even for a caller who is cancelled meanwhile: that takes effect at its next `await`.
+
+    So a caller that takes a lock or a claim always learns of it, and reaches the block that gives it back.
+    """
+    try:
+        return await asyncio.shield(running)
+    except asyncio.CancelledError:
+        await _wait_out(running)
+        asyncio.get_running_loop().call_soon(_cancel_again, asyncio.current_task())
+        return running.result()
+
+
+async def _wait_out(running: asyncio.Future[Value]) -> None:
+    from anyio import CancelScope
+
+    # An anyio scope, such as the MCP server's, would otherwise cancel each new wait at once.
+    with CancelScope(shield=True):
+        while not running.done():
+            with suppress(asyncio.CancelledError):
+                await asyncio.wait([running])
+    # Or asyncio would log a failure as one that nobody looked at.
+    running.exception()
+
+
+def _cancel_again(task: asyncio.Task[Any] | None) -> None:
+    # A time-out whose block has ended since has taken its cancellation back.
+    if task and task.cancelling():
+        task.uncancel()
+        task.cancel()

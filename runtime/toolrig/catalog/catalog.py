@@ -40,7 +40,9 @@ class Catalog:
         return [self.descriptor(tool.spec) for tool in self.listed.values()]
 
     def descriptor(self, spec: ToolSpec) -> JsonObject:
-        listed = translate(spec.descriptor, self._translations.get(spec.name, {}))
+        listed = spec.descriptor
+        if spec.name in self._translations:
+            listed = translate(listed, self._translations[spec.name])
         if not (self.profile.hide_mixins and spec.mixin_parameters):
             return listed
         return {**listed, "inputSchema": without_parameters(listed["inputSchema"], spec.mixin_parameters)}

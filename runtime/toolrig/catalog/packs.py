@@ -60,10 +60,12 @@ class Pack:
 
     @cached_property
     def profiles(self) -> Mapping[str, Profile]:
-        return {
-            name: Profile(name, frozenset(row["tools"]), row["mode"], row["hide_mixins"], row["instructions"])
-            for name, row in self.read("profiles.json").items()
-        }
+        profiles = {}
+        for name, row in self.read("profiles.json").items():
+            # The first release listed a profile's tools here, and not with each tool.
+            listed = row.get("tools") or [tool.spec.name for tool in self.tools if name in tool.spec.profiles]
+            profiles[name] = Profile(name, frozenset(listed), row["mode"], row["hide_mixins"], row["instructions"])
+        return profiles
 
     def settings_model(self, group: Group) -> type[Model]:
         model: type[Model] = import_module(f"{self.package}.models.{group.name}").Settings

@@ -42,10 +42,15 @@ class ToolSpec:
     queue: Literal["commands", "writes", "none"]
     visibility: Literal["model", "app"]
     audit: bool
+    sub_agents: bool
+    withheld_from_sub_agents: frozenset[str]
     errors: frozenset[str]
+    # Those of its pack's profiles that list it.
+    profiles: frozenset[str]
 
     @classmethod
     def from_json(cls, record: JsonObject) -> "ToolSpec":
+        """A key that the first release did not write needs a default here, as its packs must still load."""
         return cls(
             name=record["descriptor"]["name"],
             descriptor=record["descriptor"],
@@ -62,7 +67,10 @@ class ToolSpec:
             queue=record["queue"],
             visibility=record["visibility"],
             audit=record["audit"],
+            sub_agents=record.get("sub_agents", True),
+            withheld_from_sub_agents=frozenset(record.get("withheld_from_sub_agents", ())),
             errors=frozenset(record["errors"]),
+            profiles=frozenset(record.get("profiles", ())),
         )
 
     @property

@@ -10,6 +10,7 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from toolrig.assembly import build_runtime
 from toolrig.base.signals import on_stop_signals
 from toolrig.core.runtime import Runtime
 from toolrig.settings.sources import Sources
@@ -19,7 +20,7 @@ Outcome = TypeVar("Outcome")
 
 def run_with_runtime(flags: Mapping[str, Any], work: Callable[[Runtime], Awaitable[Outcome]]) -> Outcome:
     async def main() -> Outcome:
-        async with Runtime(Sources(flags)) as runtime:
+        async with build_runtime(Sources(flags)) as runtime:
             logging.basicConfig(level=runtime.settings.log_level.upper(), format="toolrig: %(levelname)s %(message)s")
             return await work(runtime)
 

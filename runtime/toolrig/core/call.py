@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, TypeVar
 
+from toolrig.base.errors import ToolError
 from toolrig.base.model import JsonObject, Model
 from toolrig.base.results import Result
 from toolrig.catalog.packs import Tool
@@ -13,6 +14,7 @@ from toolrig.core.asking import Answer, Asker, ClientAsker, Question, ask, ask_c
 from toolrig.core.services import AService
 from toolrig.jail.workspace import Workspace
 from toolrig.state.store import Store
+from toolrig.text.rendering import json_size, text_size
 
 if TYPE_CHECKING:
     from toolrig.core.runtime import Runtime
@@ -52,7 +54,11 @@ class Call:
     # The call whose handler made this one. Its approval and its place in the queue cover this one too.
     parent: "Call | None" = None
     id: str = field(default_factory=lambda: "c_" + os.urandom(8).hex())
-    # The most bytes of JSON that the result may take. Raise it when a parameter asks for more.
+    # False keeps this one call out of the audit log, as `audit: false` does for a whole tool.
+    recorded: bool = True
+    # In place of the spec's, for a machine whose part in the call does less than the whole.
+    own_policy: Policy | None = None
+    # The most bytes that the result may take. Raise it when a parameter asks for more.
     result_limit: int = field(init=False)
     # For the audit entry of a tool that manages a Logical Session, and so does not run inside one.
     subject_session_id: str | None = field(default=None, init=False)
@@ -72,7 +78,17 @@ class Call:
 
     @property
     def policy(self) -> Policy:
-        return self.spec.policy_for(self.arguments)
+        return self.own_policy or self.spec.policy_for(self.arguments)
+
+    @property
+    def is_audited(self) -> bool:
+        return self.recorded and self.spec.audit
+
+    @property
+    def own_arguments(self) -> JsonObject:
+        """The arguments that the handler gets: all but those of mixins."""
+        mixed_in = self.spec.mixin_parameters
+        return {name: value for name, value in self.arguments.items() if name not in mixed_in}
 
     @property
     def mode(self) -> Mode:
@@ -96,12 +112,34 @@ class Call:
 
     @property
     def logical_session_id(self) -> str | None:
-        return self.mixin("logical_session_id") or (self.parent.logical_session_id if self.parent else None)
+        """The Logical Session that the call names, or else its parent's."""
+        own = self.mixin("logical_session_id")
+        if own or self.parent is None:
+            return own or None
+        return self.parent.logical_session_id
 
     def mixin(self, name: str) -> str | None:
         """A parameter that a mixin added. These are the pipeline's, and not in the handler's `args`."""
         value = self.arguments.get(name) if name in self.spec.mixin_parameters else None
         return value if isinstance(value, str) else None
+
+    def size_of(self, outcome: object) -> int:
+        """The bytes that the client would get for this output, `Reply`, `ToolError` or `Result`."""
+        if isinstance(outcome, Result):
+            result = outcome
+        elif isinstance(outcome, ToolError):
+            result = Result.failure(outcome)
+        else:
+            result = Result.success(outcome)
+        return text_size(result) if self.spec.result == "text" else json_size(result)
+
+    def fits(self, outcome: object) -> bool:
+        """Whether the outcome is within `result_limit`. See `toolrig.text.paging` for making one that is."""
+        return self.size_of(outcome) <= self.result_limit
+
+    def make_room_for(self, outcome: object) -> None:
+        """Raise `result_limit`, if need be, so that an outcome which the caller asked for is not cut."""
+        self.result_limit = max(self.result_limit, self.size_of(outcome))
 
     def configured(self, model: type[AModel]) -> AModel:
         """The settings that a group's spec declares, as its generated `Settings` model."""

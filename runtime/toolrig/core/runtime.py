@@ -2,8 +2,8 @@
 
 import asyncio
 import logging
-import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self, cast
 
@@ -11,11 +11,12 @@ from toolrig.base.errors import ToolError, ToolrigError, did_you_mean
 from toolrig.base.model import JsonObject, Model
 from toolrig.base.results import Result
 from toolrig.catalog.catalog import Catalog
+from toolrig.catalog.hooks import StartupHook
 from toolrig.catalog.packs import load_packs
-from toolrig.core import pipeline
 from toolrig.core.asking import Asker
 from toolrig.core.call import AModel, Call, Caller
 from toolrig.core.events import Events
+from toolrig.core.pipeline import Pipeline, record_unknown_tool
 from toolrig.core.services import Services
 from toolrig.jail.workspace import Workspace
 from toolrig.settings import Settings
@@ -27,9 +28,14 @@ logger = logging.getLogger(__name__)
 
 
 class Runtime:
-    """Use it as an async context manager, which closes its services at the end."""
+    """Make one with `toolrig.assembly`. As an async context manager, it closes its services at the end."""
 
-    def __init__(self, sources: Sources, *, clock: Callable[[], float] = time.time) -> None:
+    def __init__(
+        self, sources: Sources, pipeline: Pipeline, *, recoveries: Sequence[StartupHook], clock: Callable[[], float]
+    ) -> None:
+        """`recoveries` run once at start-up, before the groups' own hooks."""
+        self.pipeline = pipeline
+        self._recoveries = recoveries
         self.clock = clock
         self.sources = sources
         self.settings = sources.read(Settings)
@@ -70,20 +76,22 @@ class Runtime:
             task.cancel()
         await asyncio.gather(*self._background, return_exceptions=True)
         await self.services.close()
-        self.store.close()
+        await asyncio.to_thread(self.store.close)
         self.audit.close()
 
-    async def invoke(self, name: str, arguments: JsonObject, caller: Caller, *, parent: Call | None = None) -> Result:
+    async def invoke(
+        self, name: str, arguments: JsonObject, caller: Caller, *, parent: Call | None = None, recorded: bool = True
+    ) -> Result:
         """Run any tool of the loaded packs. A transport checks first that the profile lists it."""
         tool = self.catalog.tools.get(name)
         if tool is None:
             return Result.failure(self.unknown_tool(name, caller))
         await self.started()
-        return await pipeline.run(Call(self, tool, caller, arguments, parent))
+        return await self.pipeline.run(Call(self, tool, caller, arguments, parent, recorded=recorded))
 
     def unknown_tool(self, name: str, caller: Caller) -> ToolError:
         """Record the refusal of a tool that is not there, or not listed, and say which."""
-        pipeline.record_unknown_tool(self, name, caller)
+        record_unknown_tool(self, name, caller)
         if name in self.catalog.tools:
             return ToolError("unknown_tool", f"The `{self.catalog.profile.name}` profile does not list `{name}`.")
         return ToolError("unknown_tool", f"Unknown tool `{name[:100]}`.{did_you_mean(name, self.catalog.listed)}")
@@ -137,9 +145,18 @@ class Runtime:
         self.sources.refuse_unknown(known)
 
     async def _run_startup_hooks(self) -> None:
+        for recover in self._recoveries:
+            with _logging_failure():
+                await recover(self)
         for hooks in self.catalog.hooks():
             if hooks.startup:
-                try:
+                with _logging_failure():
                     await hooks.startup()(self)
-                except Exception:
-                    logger.exception("A start-up hook failed")
+
+
+@contextmanager
+def _logging_failure() -> Iterator[None]:
+    try:
+        yield
+    except Exception:
+        logger.exception("A start-up hook failed")

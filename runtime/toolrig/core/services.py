@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import threading
 from typing import TYPE_CHECKING, TypeVar, cast
 
 if TYPE_CHECKING:
@@ -29,10 +30,14 @@ class Services:
     def __init__(self, runtime: "Runtime") -> None:
         self._runtime = runtime
         self._built: dict[type[Service], Service] = {}
+        # Work in the store's thread asks for services too. A service's `__init__` may ask for another.
+        self._building = threading.RLock()
 
     def get(self, kind: type[AService]) -> AService:
-        if kind not in self._built:
-            self._built[kind] = kind(self._runtime)
+        """The one instance of this service. The first use builds it."""
+        with self._building:
+            if kind not in self._built:
+                self._built[kind] = kind(self._runtime)
         return cast(AService, self._built[kind])
 
     def running(self, kind: type[AService]) -> AService | None:
@@ -42,7 +47,7 @@ class Services:
     async def close(self) -> None:
         """Newest first, so that a service can still use those that it was built on."""
         closed: set[type[Service]] = set()
-        while remaining := [kind for kind in self._built if kind not in closed]:
+        while remaining := [kind for kind in list(self._built) if kind not in closed]:
             closed.add(remaining[-1])
             try:
                 async with asyncio.timeout(_CLOSE_DEADLINE_S):

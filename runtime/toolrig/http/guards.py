@@ -1,6 +1,6 @@
 """What a request must pass before its route sees it."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
@@ -82,7 +82,7 @@ class RequireToken:
         self,
         app: ASGIApp,
         site: Site,
-        verify: Callable[[str, str], Token | None] | None,
+        verify: Callable[[str, str], Awaitable[Token | None]] | None,
         needed: Collection[str],
         offered: Collection[str],
     ) -> None:
@@ -93,9 +93,10 @@ class RequireToken:
         self._offered = offered
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await self._next(scope)(scope, receive, send)
+        app = await self._next(scope)
+        await app(scope, receive, send)
 
-    def _next(self, scope: Scope) -> ASGIApp:
+    async def _next(self, scope: Scope) -> ASGIApp:
         if self._verify is None:
             scope[TOKEN_KEY] = None
             return self._app
@@ -103,7 +104,7 @@ class RequireToken:
         if scheme.lower() != "bearer":
             header = {"WWW-Authenticate": challenge(self._site, self._offered)}
             return refusal(401, "unauthorized", "Send a bearer token, from OAuth or `toolrig token create`.", header)
-        token = self._verify(text.strip(), self._site.resource)
+        token = await self._verify(text.strip(), self._site.resource)
         if token is None:
             return self._refuse(401, self._offered, "invalid_token", "The token is unknown, expired or revoked.")
         if missing := [name for name in self._needed if name not in token.scopes]:

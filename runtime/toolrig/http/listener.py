@@ -1,9 +1,11 @@
 """This server's HTTP listener, if it has one. Importing this module loads no web library."""
 
+import asyncio
 import socket
 from typing import TYPE_CHECKING
 
 from toolrig.base.errors import ToolrigError
+from toolrig.core.call import Call
 from toolrig.core.instances import Instance
 from toolrig.core.services import Service
 from toolrig.http.site import Site, bind, listen
@@ -36,6 +38,7 @@ class Listener(Service):
         self.resident = False
         self._site: Site | None = None
         self._on_demand: WebServer | None = None
+        self._opening = asyncio.Lock()
 
     @property
     def base_url(self) -> str | None:
@@ -47,30 +50,48 @@ class Listener(Service):
         """The listener that is open, of either kind."""
         return self._site
 
-    def ensure(self) -> str:
+    async def reachable_url(self, call: Call) -> str | None:
+        """A base URL that serves the `on_demand` endpoints after this call has ended, or None."""
+        # A command that is about to exit cannot serve anything itself.
+        if self.resident or self._site or call.caller.mcp_request:
+            return await self.ensure()
+        return await self.of_another_server()
+
+    async def ensure(self) -> str:
         """A base URL that serves the `on_demand` endpoints. On stdio, the first use opens a loopback listener."""
-        if self._site is None:
-            from toolrig.http.app import build_app, common_endpoints
-            from toolrig.http.web_server import WebServer
+        async with self._opening:
+            site = self._site or await self._open_on_demand()
+        return site.base_url
 
-            endpoints = [endpoint for endpoint in common_endpoints(self.runtime) if endpoint.on_demand]
-            listening = self._loopback_socket()
-            site = Site.of(_LOOPBACK, listening)
-            self._on_demand = WebServer(build_app(self.runtime, site, endpoints), listening)
-            self.announce(site)
-            return site.base_url
-        return self._site.base_url
-
-    def of_another_server(self) -> str | None:
+    async def of_another_server(self) -> str | None:
         """The base URL of a live server on the same state folder. It serves the `on_demand` endpoints."""
-        instance = self.runtime.services.get(Instance)
-        for row in self.runtime.store.rows(_TABLES, "SELECT * FROM listeners ORDER BY on_demand, opened_at DESC"):
+        store, instance = self.runtime.store, self.runtime.services.get(Instance)
+        for row in await store.read(store.rows, _TABLES, "SELECT * FROM listeners ORDER BY on_demand, opened_at DESC"):
             if row["instance"] != instance.id and instance.is_alive(row["instance"]):
                 return str(row["base_url"])
         return None
 
-    def announce(self, site: Site) -> None:
+    async def announce(self, site: Site) -> None:
+        """Make this the open listener, and let other servers on the state folder find it."""
         self._site = site
+        await self.runtime.store.run(self._record, site)
+
+    async def close(self) -> None:
+        if self._on_demand:
+            await self._on_demand.stop(_GRACE_S)
+
+    async def _open_on_demand(self) -> Site:
+        from toolrig.http.app import build_app, common_endpoints
+        from toolrig.http.web_server import WebServer
+
+        endpoints = [endpoint for endpoint in common_endpoints(self.runtime) if endpoint.on_demand]
+        listening = await self._loopback_socket()
+        site = Site.of(_LOOPBACK, listening)
+        self._on_demand = WebServer(build_app(self.runtime, site, endpoints), listening)
+        await self.announce(site)
+        return site
+
+    def _record(self, site: Site) -> None:
         instance = self.runtime.services.get(Instance)
         with self.runtime.store.transaction(_TABLES) as database:
             for row in database.execute("SELECT port, instance FROM listeners WHERE NOT on_demand").fetchall():
@@ -79,15 +100,10 @@ class Listener(Service):
             record = (site.port, instance.id, site.base_url, self._on_demand is not None, self.runtime.clock())
             database.execute("REPLACE INTO listeners VALUES (?, ?, ?, ?, ?)", record)
 
-    async def close(self) -> None:
-        if self._on_demand:
-            await self._on_demand.stop(_GRACE_S)
-
-    def _loopback_socket(self) -> socket.socket:
+    async def _loopback_socket(self) -> socket.socket:
         """On the port of an earlier run if that is free, so that the URLs which it gave out work again."""
-        for row in self.runtime.store.rows(
-            _TABLES, "SELECT port FROM listeners WHERE on_demand ORDER BY opened_at DESC"
-        ):
+        store, query = self.runtime.store, "SELECT port FROM listeners WHERE on_demand ORDER BY opened_at DESC"
+        for row in await store.read(store.rows, _TABLES, query):
             try:
                 return listen(bind(_LOOPBACK, row["port"]))
             except ToolrigError:

@@ -47,7 +47,7 @@ async def serving(runtime: Runtime) -> AsyncIterator[tuple[Site, list[Endpoint]]
                 "Leave OAuth on, or listen on loopback."
             )
         listening = listen(bound)
-        runtime.services.get(Listener).announce(site)
+        await runtime.services.get(Listener).announce(site)
         mcp = McpEndpoint(runtime, site)
         endpoints = [
             Endpoint(Route(MCP_PATH, mcp, methods=["GET", "POST", "DELETE"]), "token"),

@@ -4,7 +4,6 @@ The pipeline enforces scopes. It runs after the response has begun, though, and 
 """
 
 from collections.abc import Iterable
-from functools import partial
 
 import mcp_types as types
 from mcp.server.context import CallNext, HandlerResult
@@ -12,11 +11,8 @@ from pydantic_core import from_json
 from starlette.responses import JSONResponse, Response
 
 from toolrig.base.model import JsonObject
-from toolrig.base.results import Result
 from toolrig.core.call import Call
-from toolrig.core.pipeline.failures import report_failures
-from toolrig.core.pipeline.record import record
-from toolrig.core.pipeline.scopes import check_scopes
+from toolrig.core.pipeline.scopes import scope_refusal
 from toolrig.core.runtime import Runtime
 from toolrig.http.auth.scopes import known_scopes
 from toolrig.http.auth.tokens import Token
@@ -48,13 +44,13 @@ class StepUp:
                 return None
         if tool is None or not isinstance(arguments, dict) or _comes_from_chatgpt(params):
             return None
-        needed = tool.spec.scopes_for(arguments)
-        if all(scope in token.scopes for scope in needed):
+        call = Call(self._runtime, tool, token.caller, arguments)
+        refusal = scope_refusal(call)
+        if refusal is None:
             return None
-        refuse = partial(report_failures, proceed=partial(check_scopes, proceed=_never_run))
-        result = await record(Call(self._runtime, tool, token.caller, arguments), refuse)
+        result = await self._runtime.pipeline.refuse(call, refusal)
         error = {"code": types.INVALID_REQUEST, "message": result.message, "data": result.data}
-        header = {"WWW-Authenticate": self._challenge(token, needed)}
+        header = {"WWW-Authenticate": self._challenge(token, tool.spec.scopes_for(arguments))}
         return JSONResponse({"jsonrpc": "2.0", "id": request_id, "error": error}, 403, header)
 
     async def for_chatgpt(self, ctx: Context, call_next: CallNext) -> HandlerResult:
@@ -97,7 +93,3 @@ def _comes_from_chatgpt(params: JsonObject) -> bool:
 def _with_security_schemes(tool: JsonObject) -> JsonObject:
     schemes = tool.get("_meta", {}).get("securitySchemes")
     return {**tool, "securitySchemes": schemes} if schemes else tool
-
-
-async def _never_run(call: Call) -> Result:
-    raise AssertionError(f"{call.name} lacks a scope, yet passed the check")

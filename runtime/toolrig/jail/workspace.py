@@ -11,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
+from toolrig.base.atomic import write_atomically
 from toolrig.base.errors import ToolError, from_os_error
 from toolrig.jail import near_paths
 from toolrig.jail.denied_paths import DeniedPaths, controls_git
@@ -112,6 +113,11 @@ class Location:
     def create(self, mode: int = 0o666) -> BinaryIO:
         """Open a file that must be new, making its folders. A user's own files change through `toolrig.files`."""
         return os.fdopen(self.open(os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb")
+
+    def replace(self, content: bytes, *, mode: int = 0o666, durable: bool = False) -> None:
+        """Write one of toolrig's own files whole or not at all, making its folders. It cannot be undone."""
+        with self.parent(create=True) as (folder, name):
+            write_atomically(name, content, mode=mode, dir_fd=folder, durable=durable)
 
 
 class Workspace:

@@ -7,6 +7,7 @@ from pydantic_core import to_json
 from toolrig.base.model import JsonObject
 from toolrig.base.results import Result
 from toolrig.catalog.specs import ToolSpec
+from toolrig.text.rendering import plain_text
 
 
 def to_list_result(descriptors: list[JsonObject]) -> JsonObject:
@@ -26,7 +27,7 @@ def to_call_result(spec: ToolSpec, result: Result) -> JsonObject:
         structured = {**result.data, "ok": result.ok, "message": result.message}
         text = to_json(structured).decode()
     else:
-        structured, text = None, _plain_text(result)
+        structured, text = None, plain_text(result)
     images = [
         {"type": "image", "data": base64.b64encode(image.data).decode(), "mimeType": image.mime_type}
         for image in result.images
@@ -35,9 +36,3 @@ def to_call_result(spec: ToolSpec, result: Result) -> JsonObject:
     if structured is not None and not images:
         answer["structuredContent"] = structured
     return {"content": [*images, {"type": "text", "text": text}], **answer}
-
-
-def _plain_text(result: Result) -> str:
-    if not result.ok:
-        return f"Error ({result.code}): {result.message}"
-    return f"{result.data}\n{result.message}" if result.message else str(result.data)

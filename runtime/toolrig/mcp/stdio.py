@@ -32,19 +32,24 @@ async def serve_stdio(runtime: Runtime) -> None:
             async with stdio_server() as streams:
                 await server.run(*streams, server.create_initialization_options())
         else:
-            await _serve_pipes(server, runtime)
+            await serve_pipes(server, runtime, *_take_standard_streams(), signals=True)
     except* (asyncio.CancelledError, ConnectionError):
         pass
     finally:
         startup.cancel()
 
 
-async def _serve_pipes(server: Server[Any], runtime: Runtime) -> None:
-    # Keep the wire private, so that no child process or stray print can read or corrupt it.
-    wire_in, wire_out = os.fdopen(_as_pipe(os.dup(0)), "rb", 0), os.dup(1)
+def _take_standard_streams() -> tuple[int, int]:
+    """Keep the wire private, so that no child process or stray print can read or corrupt it."""
+    wire_in, wire_out = _as_pipe(os.dup(0)), os.dup(1)
     with open(os.devnull, "rb") as nothing:
         os.dup2(nothing.fileno(), 0)
     os.dup2(2, 1)
+    return wire_in, wire_out
+
+
+async def serve_pipes(server: Server[Any], runtime: Runtime, wire_in: int, wire_out: int, *, signals: bool) -> None:
+    """Serve one client on these descriptors, and close them. With `signals`, a stop signal ends it too."""
     async with aclosing(await _writer_on(wire_out)) as writer, server.lifespan(server) as state:
 
         def end() -> None:
@@ -54,9 +59,11 @@ async def _serve_pipes(server: Server[Any], runtime: Runtime) -> None:
 
         outgoing = Outgoing(writer, end)
         conversation = Conversation(server, state, outgoing)
-        on_stop_signals(lambda _: end())
+        if signals:
+            on_stop_signals(lambda _: end())
         incoming = Incoming(outgoing, conversation.take, end)
-        reading, _ = await asyncio.get_running_loop().connect_read_pipe(lambda: incoming, wire_in)
+        loop = asyncio.get_running_loop()
+        reading, _ = await loop.connect_read_pipe(lambda: incoming, os.fdopen(wire_in, "rb", 0))
         with closing(reading):
             await conversation.run()
 

@@ -1,3 +1,5 @@
+"""The pipeline stage that sends a call with `machine` to that worker."""
+
 from dataclasses import replace
 
 from toolrig.base.results import Result
@@ -11,12 +13,14 @@ _PASSED_ON = frozenset({"purpose", "explanation"})
 async def route(call: Call, proceed: Next) -> Result:
     if call.machine is None:
         return await proceed(call)
+    # Imported late, as most servers never reach a worker.
     from toolrig.remote.controller.channel import WorkerChannel
 
     kept_here = call.spec.mixin_parameters - _PASSED_ON
     arguments = {name: value for name, value in call.arguments.items() if name not in kept_here}
-    result = await call.tool.binding.stub.send(WorkerChannel(call, call.machine), arguments)
+    result = await WorkerChannel(call, call.machine).invoke(call.name, arguments)
     # To the worker's handler the call was a local one.
     if isinstance(result.data, dict) and result.data.get("machine", call.machine) is None:
-        return replace(result, data={**result.data, "machine": call.machine})
+        result = replace(result, data={**result.data, "machine": call.machine})
+        call.make_room_for(result)
     return result

@@ -11,12 +11,14 @@ from typing import Any
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
+from toolrig.assembly import build_runtime
 from toolrig.cli.running import new_event_loop
 from toolrig.core.call import Caller
 from toolrig.core.runtime import Runtime
 from toolrig.mcp.server import build_server, local_owner
 from toolrig.settings.sources import Sources
 from toolrig.testing.client import Session
+from toolrig.testing.pipes import over_pipes
 
 TOOLRIG = (sys.executable, "-P", "-m", "toolrig")
 
@@ -58,14 +60,18 @@ def in_process(
     client_options: Mapping[str, Any] | None = None,
     **settings: Any,
 ) -> Iterator[Session]:
-    """The same server without a process to start. The client speaks JSON-RPC to it over memory streams."""
+    """The same server without a process to start. It reads and writes lines as `toolrig serve` does on stdio."""
 
     @asynccontextmanager
     async def serving() -> AsyncIterator[tuple[Runtime, Client]]:
-        async with Runtime(Sources({"workspace": workspace, **settings}), clock=clock) as runtime:
-            server = build_server(runtime, (lambda _: caller) if caller else local_owner)
+        async with build_runtime(Sources({"workspace": workspace, **settings}), clock=clock) as runtime:
+            # As in `serve_stdio`, Windows has the SDK's loop.
+            has_pipes = sys.platform != "win32"
+            identify = (lambda _: caller) if caller else local_owner
+            server = build_server(runtime, identify, cancels_once=has_pipes)
+            transport = over_pipes(server, runtime) if has_pipes else server
             options = {"mode": "legacy", "validate_tool_results": False, **(client_options or {})}
-            async with Client(server, **options) as client:
+            async with Client(transport, **options) as client:
                 yield runtime, client
 
     with (

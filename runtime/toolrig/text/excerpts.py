@@ -1,7 +1,5 @@
 """Bytes of output as text that fits a result."""
 
-from pydantic_core import to_json
-
 from toolrig.text.capture import Capture
 from toolrig.text.secrets import LONGEST_SECRET, redact
 
@@ -18,33 +16,21 @@ def clip(text: str, most: int) -> str:
     return text if len(text) <= most else redact(text[: most + LONGEST_SECRET])[:most] + "…"
 
 
-def json_size(text: str) -> int:
-    return len(to_json(text.encode(errors="replace"))) - 2
-
-
-def start_of(data: bytes, room: int, json_room: int) -> bytes:
-    """The longest start within `room` bytes as it is and `json_room` as JSON, cut between lines or characters."""
-    size = min(len(data), room, json_room)
-    while (needed := json_size(decode(data[:size]))) > json_room:
-        size = min(size - 1, size * json_room // needed)
-    if size == len(data):
+def start_of(data: bytes, room: int) -> bytes:
+    """The longest start within `room` bytes, cut between lines or characters."""
+    if len(data) <= room:
         return data
-    if line_end := data.rfind(b"\n", max(0, size - _NEAR_BYTES), size) + 1:
-        return data[:line_end]
-    return whole_characters(data[:size])
+    line_end = data.rfind(b"\n", max(0, room - _NEAR_BYTES), room) + 1
+    return data[:line_end] if line_end else whole_characters(data[:room])
 
 
-def end_of(data: bytes, room: int, json_room: int) -> bytes:
+def end_of(data: bytes, room: int) -> bytes:
     """Like `start_of`, from the other end."""
-    size = min(len(data), room, json_room)
-    while (needed := json_size(decode(data[len(data) - size :]))) > json_room:
-        size = min(size - 1, size * json_room // needed)
-    start = len(data) - size
-    if start == 0:
+    start = len(data) - room
+    if start <= 0:
         return data
-    if line_end := data.find(b"\n", start - 1, min(start + _NEAR_BYTES, len(data) - 1)) + 1:
-        return data[line_end:]
-    return from_first_character(data[start:])
+    line_end = data.find(b"\n", start - 1, min(start + _NEAR_BYTES, len(data) - 1)) + 1
+    return data[line_end:] if line_end else from_first_character(data[start:])
 
 
 def whole_characters(data: bytes) -> bytes:
@@ -64,14 +50,14 @@ def from_first_character(data: bytes) -> bytes:
     return data[start:]
 
 
-def excerpt(capture: Capture, room: int, json_room: int) -> tuple[str, bool]:
+def excerpt(capture: Capture, room: int) -> tuple[str, bool]:
     """All of a stream, or its start and end around a line that says what is missing; and whether it was cut."""
     head, tail = bytes(capture.head), bytes(capture.tail)
     if not capture.dropped:
         head = tail = head + tail
-        if len(head) <= room and json_size(text := decode(head)) <= json_room:
-            return text, False
-    start = start_of(head, room // 2, json_room // 2)
-    end = end_of(tail, room // 2, json_room // 2)
+        if len(head) <= room:
+            return decode(head), False
+    start = start_of(head, room // 2)
+    end = end_of(tail, room // 2)
     gap = f"[… {capture.total - len(start) - len(end)} bytes left out …]\n"
     return decode(start) + ("" if start.endswith(b"\n") else "\n") + gap + decode(end), True

@@ -1,17 +1,13 @@
 """Callers' values in a form fit for a log: short, redacted, and valid text."""
 
-import os
 import re
 from collections.abc import Collection
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from toolrig.base.model import JsonObject
 from toolrig.text.secrets import redact
-
-if TYPE_CHECKING:
-    from toolrig.core.call import Caller
-    from toolrig.core.runtime import Runtime
+from toolrig.text.surrogates import without_surrogates
 
 _LONGEST_TEXT = 300
 # Redaction looks this far past the cut, so that the cut cannot leave the start of a secret behind.
@@ -24,22 +20,12 @@ _HIDDEN = "[hidden]"
 _SECRET_KEY = re.compile(r"(?:passw(?:or)?d|passphrase|secret|token|authorization|cookie|(?:api|access|private).?key)$")
 
 
-def new_entry(runtime: "Runtime", event: str, caller: "Caller", entry_id: str | None = None) -> JsonObject:
-    """The keys that every audit entry has."""
-    return {
-        "id": entry_id or "e_" + os.urandom(8).hex(),
-        "ts": round(runtime.clock(), 3),
-        "event": event,
-        "client": clip(caller.client),
-        "actor": caller.actor,
-    }
-
-
 def clip(text: str) -> str:
-    clean = redact(text[: _LONGEST_TEXT + _LOOK_AHEAD])
-    if not clean.isascii():
-        clean = clean.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return clean if len(clean) <= _LONGEST_TEXT else f"{clean[:_LONGEST_TEXT]}… ({len(text)} characters)"
+    """The text's start, redacted, with its full length if it was cut."""
+    clean: str = without_surrogates(redact(text[: _LONGEST_TEXT + _LOOK_AHEAD]))
+    if len(clean) <= _LONGEST_TEXT:
+        return clean
+    return f"{clean[:_LONGEST_TEXT]}… ({len(text)} characters)"
 
 
 def one_line(text: str, width: int) -> str:

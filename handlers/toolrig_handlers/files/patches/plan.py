@@ -3,7 +3,6 @@
 import os
 import stat
 from dataclasses import dataclass, replace
-from typing import Literal
 
 from toolrig.base.errors import ToolError
 from toolrig.engines.files import disk
@@ -12,6 +11,7 @@ from toolrig.engines.files.limits import MOST_EDITED_BYTES, refuse_beyond
 from toolrig.engines.files.transaction import Transaction
 from toolrig.jail.denied_paths import controls_git
 from toolrig.jail.workspace import Location, Workspace
+from toolrig_generated.models.files import PatchAction
 from toolrig_handlers.files.patches.binary import apply_binary
 from toolrig_handlers.files.patches.hunks import apply_hunks
 from toolrig_handlers.files.patches.model import FilePatch
@@ -26,7 +26,7 @@ class Target:
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    action: Literal["created", "modified", "deleted", "renamed"]
+    action: PatchAction
     location: Location
     origin: Location | None = None
 

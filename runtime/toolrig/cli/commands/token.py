@@ -121,6 +121,6 @@ def _chosen(text: str, known: Mapping[str, str]) -> list[str]:
 
 def _run(flags: Mapping[str, Any], work: Callable[[Runtime], Outcome]) -> Outcome:
     async def main(runtime: Runtime) -> Outcome:
-        return work(runtime)
+        return await runtime.store.run(work, runtime)
 
     return run_with_runtime(flags, main)

@@ -1,8 +1,11 @@
-"""The one road that every call takes. Each stage is driven by the spec's data; none knows a tool's name."""
+"""The stages that a call passes through. Each is driven by the spec's data; none knows a tool's name."""
 
 from collections.abc import Sequence
 from functools import partial
 
+from toolrig.base.errors import ToolError
+from toolrig.base.results import Result
+from toolrig.core.call import Call
 from toolrig.core.pipeline.approval import approve
 from toolrig.core.pipeline.bounds import scrub_and_bound
 from toolrig.core.pipeline.failures import report_failures
@@ -14,29 +17,40 @@ from toolrig.core.pipeline.schedule import schedule
 from toolrig.core.pipeline.scopes import check_scopes
 from toolrig.core.pipeline.stage import Next, Stage
 from toolrig.core.pipeline.validate import validate
-from toolrig.engines.sessions.tracking import track_session
-from toolrig.remote.routing import route
 
-__all__ = ["record_unknown_tool", "run"]
+__all__ = ["Pipeline", "record_unknown_tool"]
 
-# Outermost first. The first three act on the way out.
-_STAGES: tuple[Stage, ...] = (
-    record,
-    scrub_and_bound,
-    report_failures,
-    validate,
-    check_scopes,
-    check_mode,
-    track_session,
-    approve,
-    run_once,
-    route,
-    schedule,
-)
+# These act on the way out, so every outcome is a coded, bounded and recorded result.
+_REPORTING: tuple[Stage, ...] = (record, scrub_and_bound, report_failures)
 
 
-def _chain(stages: Sequence[Stage]) -> Next:
-    return partial(stages[0], proceed=_chain(stages[1:])) if stages else run_handler
+class Pipeline:
+    """The only place that puts stages in order. `track_session` and `route` come from higher layers."""
+
+    def __init__(self, *, track_session: Stage, route: Stage) -> None:
+        admission = (validate, check_scopes, check_mode, track_session, approve)
+        self._whole = _chain([*_REPORTING, *admission, run_once, route, schedule], run_handler)
+
+    async def run(self, call: Call) -> Result:
+        """Take a call through every stage, to its handler."""
+        return await self._whole(call)
+
+    async def permit(self, call: Call, work: Next) -> Result:
+        """Do this machine's part of a call that runs elsewhere, if the mode and any approval here allow it."""
+        return await _chain([*_REPORTING, check_mode, approve], work)(call)
+
+    async def refuse(self, call: Call, refusal: ToolError) -> Result:
+        """Record a call that a transport must turn away before it begins, and give its result."""
+
+        async def fail(call: Call) -> Result:
+            raise refusal
+
+        return await _chain(_REPORTING, fail)(call)
 
 
-run = _chain(_STAGES)
+def _chain(stages: Sequence[Stage], last: Next) -> Next:
+    """The first stage is the outermost."""
+    chained = last
+    for stage in reversed(stages):
+        chained = partial(stage, proceed=chained)
+    return chained

@@ -7,53 +7,44 @@ import asyncio
 from dataclasses import replace
 from typing import Any
 
-from pydantic_core import PydanticSerializationError, to_json
+from pydantic_core import to_json
 
 from toolrig.base.errors import ToolError
 from toolrig.base.results import Result
 from toolrig.core.call import Call
 from toolrig.core.pipeline.stage import Next
+from toolrig.text.paging import fit
+from toolrig.text.rendering import as_valid_text
 
 _LONGEST_MESSAGE = 2_000
 # Ids, codes and enum values are shorter than this, so a cut result still fits its schema.
 _SHORTEST_CUT = 200
+# Lists are cut in step with texts: one item for this many characters.
+_CHARACTERS_PER_ITEM = 20
 
 
 async def scrub_and_bound(call: Call, proceed: Next) -> Result:
-    result = await proceed(call)
-    try:
-        size = len(result.encoded())
-    except PydanticSerializationError:
-        result = replace(result, message=without_surrogates(result.message), data=without_surrogates(result.data))
-        size = len(result.encoded())
+    result = as_valid_text(await proceed(call))
     if call.parent:
         call.parent.result_limit = max(call.parent.result_limit, call.result_limit)
-    return result if size <= call.result_limit else await asyncio.to_thread(_cut, call, result)
-
-
-def without_surrogates(value: Any) -> Any:
-    if isinstance(value, str):
-        return value if value.isascii() else value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    if isinstance(value, dict):
-        return {without_surrogates(key): without_surrogates(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [without_surrogates(item) for item in value]
-    return value
+    if call.fits(result):
+        return result
+    return await asyncio.to_thread(_cut, call, result)
 
 
 def _cut(call: Call, whole: Result) -> Result:
     message = f"{whole.message[:_LONGEST_MESSAGE]} Cut to {call.result_limit} bytes; {_save(call, whole)}".strip()
-    allowance = call.result_limit
-    while True:
-        data = _shorten(whole.data, max(allowance, _SHORTEST_CUT), allowance // 20)
+
+    def shortened(allowance: int) -> Result:
+        data = _shorten(whole.data, max(allowance, _SHORTEST_CUT), allowance // _CHARACTERS_PER_ITEM)
         if isinstance(data, dict):
             data["truncated"] = True
-        cut = replace(whole, message=message, data=data)
-        if len(cut.encoded()) <= call.result_limit:
-            return cut
-        if not allowance:
-            return Result.failure(ToolError("too_large", f"{call.name} ran, but its result cannot be shown. {message}"))
-        allowance = allowance * 4 // 5
+        return replace(whole, message=message, data=data)
+
+    cut = fit(shortened, call.result_limit, call.fits)
+    if call.fits(cut):
+        return cut
+    return Result.failure(ToolError("too_large", f"{call.name} ran, but its result cannot be shown. {message}"))
 
 
 def _shorten(value: Any, characters: int, items: int) -> Any:

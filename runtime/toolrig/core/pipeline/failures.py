@@ -3,7 +3,6 @@
 import logging
 
 from toolrig.base.errors import ToolError, from_os_error
-from toolrig.base.model import to_json_value
 from toolrig.base.results import Result
 from toolrig.core.call import Call
 from toolrig.core.pipeline.stage import Next
@@ -15,7 +14,6 @@ async def report_failures(call: Call, proceed: Next) -> Result:
     try:
         return await proceed(call)
     except ToolError as error:
-        error.data = {key: to_json_value(value) for key, value in error.data.items()}
         return Result.failure(error)
     except Exception as error:
         if isinstance(error, OSError) and error.errno:

@@ -42,7 +42,7 @@ async def run_once(call: Call, proceed: Next) -> Result:
     if not key:
         return await proceed(call)
     request = _digest(call)
-    while earlier := _claim(call, key, request):
+    while earlier := await call.store.run(_claim, call, key, request):
         if earlier["request"] != request:
             raise ToolError(
                 "idempotency_conflict",
@@ -61,7 +61,7 @@ async def run_once(call: Call, proceed: Next) -> Result:
         else:
             # It may have finished just before it died, so look once more.
             disown = "UPDATE idempotency SET owner = NULL WHERE key = ? AND owner = ?"
-            call.store.rows(_TABLES, disown, (key, earlier["owner"]))
+            await call.store.run(call.store.rows, _TABLES, disown, (key, earlier["owner"]))
     return await _run_claimed(call, proceed, key)
 
 
@@ -83,19 +83,21 @@ async def _run_claimed(call: Call, proceed: Next, key: str) -> Result:
     try:
         result = await report_failures(call, proceed)
     except asyncio.CancelledError:
-        _settle(call, "UPDATE idempotency SET owner = NULL WHERE key = ?", key)
+        await _settle(call, "UPDATE idempotency SET owner = NULL WHERE key = ?", key)
         raise
     if result.code in _NOT_BEGUN or (result.code in _TURNED_AWAY and not call.begun):
-        _settle(call, "DELETE FROM idempotency WHERE key = ?", key)
+        await _settle(call, "DELETE FROM idempotency WHERE key = ?", key)
     else:
-        _settle(call, "UPDATE idempotency SET owner = NULL, result = ? WHERE key = ?", _serialise(call, result), key)
+        await _settle(
+            call, "UPDATE idempotency SET owner = NULL, result = ? WHERE key = ?", _serialise(call, result), key
+        )
     return result
 
 
-def _settle(call: Call, sql: str, *parameters: str) -> None:
+async def _settle(call: Call, sql: str, *parameters: str) -> None:
     # The call has run, so its caller must get the result even if the disk has no room to keep it.
     try:
-        call.store.rows(_TABLES, sql, parameters)
+        await call.store.run(call.store.rows, _TABLES, sql, parameters)
     except ToolError as error:
         logger.error("The outcome of call %s cannot be kept for its idempotency key: %s", call.id, error)
 
@@ -104,11 +106,7 @@ def _digest(call: Call) -> str:
     """What is done and where. The purpose and the Logical Session do not count."""
     # Defaults are left out, so that a stored digest still matches once a release has added a parameter.
     shapes = call.spec.input_schema["properties"]
-    own = {
-        name: value
-        for name, value in call.arguments.items()
-        if name not in call.spec.mixin_parameters and value != shapes[name].get("default")
-    }
+    own = {name: value for name, value in call.own_arguments.items() if value != shapes[name].get("default")}
     return hashlib.sha256(json.dumps([call.name, call.machine, own], sort_keys=True).encode()).hexdigest()
 
 

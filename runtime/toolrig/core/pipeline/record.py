@@ -1,6 +1,7 @@
 """An audit entry for every call, refused and cancelled ones too."""
 
 import asyncio
+import os
 import time
 from typing import TYPE_CHECKING
 
@@ -10,15 +11,14 @@ from toolrig.base.results import Result
 from toolrig.core.call import Call, Caller
 from toolrig.core.events import CallEnded
 from toolrig.core.pipeline.stage import Next
-from toolrig.engines.sessions.tracking import record_activity
-from toolrig.text.loggable import clip, holds_any, new_entry, summarize
+from toolrig.text.loggable import clip, holds_any, summarize
 
 if TYPE_CHECKING:
     from toolrig.core.runtime import Runtime
 
 
 async def record(call: Call, proceed: Next) -> Result:
-    if not call.spec.audit:
+    if not call.is_audited:
         return await proceed(call)
     started = time.perf_counter()
     try:
@@ -33,6 +33,17 @@ async def record(call: Call, proceed: Next) -> Result:
     return result
 
 
+def new_entry(runtime: "Runtime", event: str, caller: "Caller", entry_id: str | None = None) -> JsonObject:
+    """The keys that every audit entry has."""
+    return {
+        "id": entry_id or "e_" + os.urandom(8).hex(),
+        "ts": round(runtime.clock(), 3),
+        "event": event,
+        "client": clip(caller.client),
+        "actor": caller.actor,
+    }
+
+
 def record_unknown_tool(runtime: "Runtime", name: str, caller: Caller) -> None:
     entry = new_entry(runtime, "tool_call", caller)
     runtime.audit.append({**entry, "tool": clip(name), "ok": False, "code": "unknown_tool"})
@@ -40,8 +51,7 @@ def record_unknown_tool(runtime: "Runtime", name: str, caller: Caller) -> None:
 
 def loggable_arguments(call: Call) -> JsonObject:
     """The call's own arguments: bounded, redacted, and without those that the spec marks `sensitive`."""
-    own = {name: value for name, value in call.arguments.items() if name not in call.spec.mixin_parameters}
-    summary: JsonObject = summarize(own, call.spec.sensitive)
+    summary: JsonObject = summarize(call.own_arguments, call.spec.sensitive)
     return summary
 
 
@@ -65,5 +75,4 @@ async def _record(call: Call, result: Result, started: float) -> None:
             entry[key] = clip(text)
     entry["arguments"] = loggable_arguments(call)
     call.runtime.audit.append(entry)
-    record_activity(call, entry)
     await call.runtime.events.emit(CallEnded(call, result, entry))

@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 from toolrig.base.errors import ToolError
 from toolrig.engines.files import encodings
+from toolrig.engines.files.advice import WRITE_AS_BASE64
 from toolrig.engines.files.encodings import Encoding, split_lines
 from toolrig.engines.files.lines import counterparts, ending_of
+from toolrig.text.advice import sentences
 
 
 class Splice(NamedTuple):
@@ -48,7 +50,7 @@ class Document:
     def parse(cls, path: str, data: bytes) -> "Document":
         encoding = encodings.detect(data)
         if encoding is None:
-            raise ToolError("binary_file", f"{path} is a binary file. Write it whole, in base64.")
+            raise ToolError("binary_file", sentences(f"{path} is a binary file.", WRITE_AS_BASE64))
         if encoding == encodings.UTF_8 and _is_legacy_further_on(data):
             encoding = encodings.WINDOWS_1252
         whole = len(data) - len(data) % encoding.width

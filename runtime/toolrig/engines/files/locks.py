@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import logging
 import os
 import sqlite3
 from collections.abc import AsyncIterator, Iterator, Sequence
@@ -20,7 +19,6 @@ from toolrig.state.store import Tables
 if TYPE_CHECKING:
     from toolrig.core.runtime import Runtime
 
-logger = logging.getLogger(__name__)
 
 _TABLES = Tables(
     "file_locks",
@@ -41,17 +39,15 @@ class PathLocks(Service):
     @asynccontextmanager
     async def hold(self, locations: Sequence[Location]) -> AsyncIterator[int]:
         keys = {key for location in locations for key in _keys(location)}
-        sql = "INSERT INTO file_locks (instance, keys) VALUES (?, ?) RETURNING ticket"
-        ticket: int = self._run(sql, self._instance.id, json.dumps(list(keys)))[0]["ticket"]
+        earlier, ticket = await self.runtime.store.run(self._draw_ticket, keys)
         async with self._owning(ticket):
-            for row in self._run("SELECT * FROM file_locks WHERE ticket < ? ORDER BY ticket", ticket):
-                if _overlap(keys, set(json.loads(row["keys"]))):
-                    await self._wait_for(row["ticket"])
+            for other in earlier:
+                await self._wait_for(other)
             yield ticket
 
     async def recover(self) -> None:
         """Roll back what dead servers left unfinished, and free their locks."""
-        for row in self._run("SELECT * FROM file_locks ORDER BY ticket"):
+        for row in await self._run("SELECT * FROM file_locks ORDER BY ticket"):
             if not self._instance.is_alive(row["instance"]):
                 await self._take_over(row)
 
@@ -59,21 +55,32 @@ class PathLocks(Service):
     def _instance(self) -> Instance:
         return self.runtime.services.get(Instance)
 
+    def _draw_ticket(self, keys: set[str]) -> tuple[list[int], int]:
+        """The earlier tickets whose paths overlap these, and the new ticket."""
+        store = self.runtime.store
+        with store.transaction(_TABLES) as database:
+            held = database.execute("SELECT * FROM file_locks ORDER BY ticket").fetchall()
+            insert = "INSERT INTO file_locks (instance, keys) VALUES (?, ?) RETURNING ticket"
+            [drawn] = database.execute(insert, (self._instance.id, json.dumps(list(keys)))).fetchall()
+        # Known as ours before a later ticket's owner can look, or it would be taken for one that was left behind.
+        self._released[drawn["ticket"]] = asyncio.Event()
+        earlier = [row["ticket"] for row in held if _overlap(keys, set(json.loads(row["keys"])))]
+        return earlier, drawn["ticket"]
+
     @asynccontextmanager
     async def _owning(self, ticket: int) -> AsyncIterator[None]:
-        self._released[ticket] = asyncio.Event()
+        self._released.setdefault(ticket, asyncio.Event())
         try:
             yield
         finally:
             self._released.pop(ticket).set()
-            try:
-                self._run("DELETE FROM file_locks WHERE ticket = ?", ticket)
-            except ToolError as error:
-                logger.warning("A path lock stays on record until it is next wanted: %s", error)
+            # If this fails, the lock stays on record until it is next wanted.
+            store = self.runtime.store
+            store.run_later(store.rows, _TABLES, "DELETE FROM file_locks WHERE ticket = ?", (ticket,))
 
     async def _wait_for(self, ticket: int) -> None:
         deadline = asyncio.get_running_loop().time() + _PATIENCE_S
-        while rows := self._run("SELECT * FROM file_locks WHERE ticket = ?", ticket):
+        while rows := await self._run("SELECT * FROM file_locks WHERE ticket = ?", ticket):
             if ticket in self._released:
                 await self._released[ticket].wait()
             elif rows[0]["instance"] == self._instance.id or not self._instance.is_alive(rows[0]["instance"]):
@@ -89,12 +96,13 @@ class PathLocks(Service):
     async def _take_over(self, row: sqlite3.Row) -> None:
         # The ticket keeps its place, so nobody touches those paths before the roll-back is through.
         sql = "UPDATE file_locks SET instance = ? WHERE ticket = ? AND instance = ? RETURNING ticket"
-        if self._run(sql, self._instance.id, row["ticket"], row["instance"]):
+        if await self._run(sql, self._instance.id, row["ticket"], row["instance"]):
             async with self._owning(row["ticket"]):
                 await in_thread(self.runtime.services.get(Journal).recover, row["ticket"])
 
-    def _run(self, sql: str, *values: Any) -> list[sqlite3.Row]:
-        return self.runtime.store.rows(_TABLES, sql, values)
+    async def _run(self, sql: str, *values: Any) -> list[sqlite3.Row]:
+        store = self.runtime.store
+        return await store.run(store.rows, _TABLES, sql, values)
 
 
 def _keys(location: Location) -> Iterator[str]:

@@ -12,12 +12,14 @@ from typing import TYPE_CHECKING, Literal
 
 from toolrig.base.errors import ToolError, from_os_error
 from toolrig.engines.files import diffs, disk, steps
+from toolrig.engines.files.advice import PASS_RECURSIVE
 from toolrig.engines.files.journal import Journal
 from toolrig.engines.files.limits import MOST_EDITED_BYTES, refuse_beyond
 from toolrig.engines.files.redaction import refuse_marker_over_secret
 from toolrig.engines.files.steps import ChangeContext, Step, key_of
 from toolrig.jail.denied_paths import controls_git
 from toolrig.jail.workspace import Location
+from toolrig.text.advice import sentences
 
 if TYPE_CHECKING:
     from toolrig.core.call import Call
@@ -118,7 +120,9 @@ class Transaction:
         if disk.is_folder(found):
             kind = "directory"
             if not recursive and os.listdir(location.absolute):
-                raise ToolError("not_empty", f"{location.relative} is a folder with contents. Pass recursive=true.")
+                raise ToolError(
+                    "not_empty", sentences(f"{location.relative} is a folder with contents.", PASS_RECURSIVE)
+                )
         self.touched[location] = None
         self._seen.pop(location, None)
         if self._context.trash.top.holds(location):

@@ -26,12 +26,7 @@ if TYPE_CHECKING:
 
 _STOP_GRACE_S = 3
 _STOP_PATIENCE_S = 30
-_LONGEST_COMMAND = 2_000
 _LONGEST_DEFAULT_NAME = 60
-_SHOWN_AS_STORED = (
-    *("job_id", "kind", "name", "status", "cwd", "created_at", "updated_at", "last_started_at", "completed_at"),
-    *("exit_code", "error", "attempts", "progress", "result", "logical_session_id", "purpose", "sandbox"),
-)
 _CLEARED_BY_RETRY = ("completed_at", "exit_code", "error", "progress", "result", "process", "sandbox")
 
 
@@ -50,6 +45,7 @@ class Jobs(Service):
         super().__init__(runtime)
         self._instance = runtime.services.get(Instance)
         self._processes = runtime.services.get(Processes)
+        self._store = runtime.store
         self._records = Records(runtime.store, runtime.clock)
         self._shell = ShellJobs(runtime, self._records)
         self._managed = ManagedJobs(runtime, self._records)
@@ -70,22 +66,22 @@ class Jobs(Service):
         With `ends_with_server` it is ended when this server exits, however that happens. `tied` is the same, but only
         until `release`.
         """
-        job = self._create(call, "shell", asdict(what), command, cwd.relative, name, ends_with_server)
+        job = await self._create(call, "shell", asdict(what), command, cwd.relative, name, ends_with_server)
         return await self._launch(job, tied=tied)
 
     async def release(self, job_id: str) -> None:
         await self._shell.release(job_id)
 
-    def provide(self, runner_name: str, runner: Runner) -> None:
+    async def provide(self, runner_name: str, runner: Runner) -> None:
         """Name the runner of one kind of managed job, and resume those that were interrupted.
 
         Call this from the group's startup hook. The name is stored with each job, so it must never change.
         """
         self._managed.runners[runner_name] = runner
         if self.runtime.store.path.exists():
-            for job in self._records.active():
+            for job in await self._store.run(self._records.active):
                 if job.request.get("runner") == runner_name:
-                    self._settle(job)
+                    await self._settle(job)
 
     async def start_managed(
         self,
@@ -102,37 +98,28 @@ class Jobs(Service):
         `awaits_runner` is for a runner that only some servers provide: the others then never take the job for lost.
         """
         request = {"runner": runner_name, "parameters": parameters, "awaits_runner": awaits_runner}
-        return await self._launch(self._create(call, "managed", request, command, ".", name, ends_with_server=False))
+        job = await self._create(call, "managed", request, command, ".", name, ends_with_server=False)
+        return await self._launch(job)
 
-    def get(self, job_id: str) -> JobRecord:
-        return self._settle(self._records.get(job_id))
+    async def get(self, job_id: str) -> JobRecord:
+        return await self._settle(await self._store.read(self._records.get, job_id))
 
-    def active(self, logical_session_id: str | None = None) -> list[JobRecord]:
+    async def active(self, logical_session_id: str | None = None) -> list[JobRecord]:
         """The jobs that have not ended, newest first: all of them, or one Logical Session's."""
-        jobs = (job for job in self._records.active() if logical_session_id in (None, job.logical_session_id))
-        return [job for job in map(self._settle, jobs) if job.is_active]
+        recorded = await self._store.read(self._records.active)
+        wanted = [job for job in recorded if logical_session_id in (None, job.logical_session_id)]
+        settled = [await self._settle(job) for job in wanted]
+        return [job for job in settled if job.is_active]
 
-    def page(self, *, include_ended: bool, limit: int, offset: int) -> tuple[list[JobRecord], dict[str, int]]:
+    async def page(self, *, include_ended: bool, limit: int, offset: int) -> tuple[list[JobRecord], dict[str, int]]:
         """Some jobs, active ones first, and how many there are of each status."""
-        self.active()
-        self.prune()
-        return self._records.page(include_ended=include_ended, limit=limit, offset=offset), self._records.counts()
+        await self.active()
+        await self.prune()
+        jobs = await self._store.read(self._records.page, include_ended=include_ended, limit=limit, offset=offset)
+        return jobs, await self._store.read(self._records.counts)
 
     def log(self, job: JobRecord) -> Log:
         return Log(folder_of(self.runtime, job), job.log_start)
-
-    def describe(self, job: JobRecord, *, whole: bool = False) -> JsonObject:
-        """The job with the keys of the `Job` type: answer with `Job(**jobs.describe(job))`."""
-        first, end = self.log(job).bounds()
-        return {key: getattr(job, key) for key in _SHOWN_AS_STORED} | {
-            "command": job.command if whole else clip(job.command, _LONGEST_COMMAND),
-            "session_id": None,
-            "backend": "process" if job.kind == "shell" else "managed",
-            "log_truncated": first > job.log_start,
-            "output_bytes": end - job.log_start,
-            "pid": job.process["pid"] if job.process and job.is_active else None,
-            "ends_with_server": job.ends_with_server or None,
-        }
 
     async def processes(self, job: JobRecord) -> list[Running]:
         """What runs for a job now. One that has ended may have left some in the background."""
@@ -144,7 +131,7 @@ class Jobs(Service):
     ) -> JobRecord:
         """The job once it has ended, or as it is when the time is up."""
         deadline, pause = time.monotonic() + timeout_s, 0.002
-        while not until(job := self.get(job_id)) and time.monotonic() < deadline:
+        while not until(job := await self.get(job_id)) and time.monotonic() < deadline:
             await asyncio.sleep(pause)
             pause = min(pause * 2, 0.05)
         return job
@@ -155,7 +142,7 @@ class Jobs(Service):
         return stopped
 
     async def retry(self, call: Call, job_id: str) -> JobRecord:
-        ended = self.get(job_id)
+        ended = await self.get(job_id)
         granted = call.caller.scopes
         if granted is not None and (missing := sorted(set(ended.scopes) - granted)):
             raise ToolError("insufficient_scope", f"Running {job_id} again needs the scope {', '.join(missing)}.")
@@ -163,7 +150,8 @@ class Jobs(Service):
             raise _still_active(ended)
         if process := self._shell.process_of(ended):
             await process.end(_STOP_GRACE_S)
-        job = self._records.change(
+        job = await self._store.run(
+            self._records.change,
             ended,
             status="starting",
             attempts=ended.attempts + 1,
@@ -177,13 +165,15 @@ class Jobs(Service):
             raise _still_active(ended)
         return await self._launch(job, before=ended)
 
-    def prune(self) -> None:
+    async def prune(self) -> None:
         settings = self.runtime.settings
         before = self.runtime.clock() - settings.job_retention_days * 86_400
-        for job in self._records.expired(kept=settings.jobs_kept, before=before):
+        for job in await self._store.read(self._records.expired, kept=settings.jobs_kept, before=before):
             process = self._shell.process_of(job)
             # Its record is the only way to what it left running.
-            if not (process and process.is_kept()) and self._records.remove(job):
+            if process and process.is_kept():
+                continue
+            if await self._store.run(self._records.remove, job):
                 shutil.rmtree(folder_of(self.runtime, job).parent, ignore_errors=True)
 
     async def close(self) -> None:
@@ -191,7 +181,7 @@ class Jobs(Service):
         await asyncio.gather(*stops, return_exceptions=True)
         await self._shell.close()
 
-    def _create(
+    async def _create(
         self,
         call: Call,
         kind: Literal["shell", "managed"],
@@ -201,8 +191,8 @@ class Jobs(Service):
         name: str | None,
         ends_with_server: bool,
     ) -> JobRecord:
-        self.active()
-        self.prune()
+        await self.active()
+        await self.prune()
         now = self.runtime.clock()
         job = JobRecord(
             job_id="job_" + os.urandom(6).hex(),
@@ -220,7 +210,7 @@ class Jobs(Service):
             scopes=sorted(call.policy.scopes),
             ends_with_server=ends_with_server,
         )
-        self._records.add(job)
+        await self._store.run(self._records.add, job)
         return job
 
     async def _launch(self, job: JobRecord, *, tied: bool = False, before: JobRecord | None = None) -> JobRecord:
@@ -228,13 +218,14 @@ class Jobs(Service):
         folder = folder_of(self.runtime, job)
         try:
             self.runtime.state_folder("jobs", job.job_id, folder.name)
-            started = self._managed.launch(job) if job.kind == "managed" else await self._shell.launch(job)
+            backend = self._managed if job.kind == "managed" else self._shell
+            started = await backend.launch(job)
         except BaseException:
             shutil.rmtree(folder if before else folder.parent, ignore_errors=True)
             if before:
-                self._records.change(job, **asdict(before))
+                await self._store.run(self._records.change, job, **asdict(before))
             else:
-                self._records.remove(job)
+                await self._store.run(self._records.remove, job)
             raise
         if before:
             shutil.rmtree(folder_of(self.runtime, before), ignore_errors=True)
@@ -245,7 +236,7 @@ class Jobs(Service):
     async def _stop(self, job_id: str, grace_s: float) -> Stopped:
         job = await self.wait(job_id, _STOP_PATIENCE_S, lambda job: job.status != "starting")
         if job.status == "running":
-            job = self._records.change(job, status="stopping") or self.get(job_id)
+            job = await self._change(job, status="stopping")
         killed, survivors = job.is_active, []
         if process := self._shell.process_of(job):
             killed = killed or bool(await process.running())
@@ -254,7 +245,13 @@ class Jobs(Service):
         job = await self.wait(job_id, patience, lambda job: not job.is_active or job.attempts != attempt)
         return Stopped(job, killed, survivors)
 
-    def _settle(self, job: JobRecord) -> JobRecord:
+    async def _change(self, job: JobRecord, **changes: object) -> JobRecord:
+        """The job with these changes or, if another call has moved it on meanwhile, as that one left it."""
+        changed = await self._store.run(self._records.change, job, **changes)
+        return changed or await self.get(job.job_id)
+
+    async def _settle(self, job: JobRecord) -> JobRecord:
+        """The job with its record brought in line with the facts."""
         if not job.is_active:
             return job
         if job.process:
@@ -264,23 +261,25 @@ class Jobs(Service):
         elif job.status == "stopping":
             ending = {"status": "stopped"}
         elif job.kind == "managed" and self._managed.can_resume(job):
-            return self._resume(job)
+            return await self._resume(job)
         elif job.request.get("awaits_runner"):
             return replace(job, error="Its server has gone. It goes on when that one is back.")
         else:
             ending = {"status": "lost", "error": "The server that ran it has gone."}
         if ending is None:
             return job
-        return self._records.change(job, **{"completed_at": self.runtime.clock(), **ending}) or self.get(job.job_id)
+        return await self._change(job, **{"completed_at": self.runtime.clock(), **ending})
 
-    def _resume(self, job: JobRecord) -> JobRecord:
-        if taken := self._records.change(job, owner=self._instance.id):
-            try:
-                self.runtime.state_folder("jobs", job.job_id, str(job.attempts))
-                return self._managed.launch(taken, resumed=True)
-            except (ToolError, OSError) as error:
-                self._records.amend(job.job_id, status="failed", error=str(error), completed_at=self.runtime.clock())
-        return self._records.get(job.job_id)
+    async def _resume(self, job: JobRecord) -> JobRecord:
+        taken = await self._store.run(self._records.change, job, owner=self._instance.id)
+        if taken is None:
+            return await self._store.read(self._records.get, job.job_id)
+        try:
+            self.runtime.state_folder("jobs", job.job_id, str(job.attempts))
+            return await self._managed.launch(taken, resumed=True)
+        except (ToolError, OSError) as error:
+            failure = {"status": "failed", "error": str(error), "completed_at": self.runtime.clock()}
+            return await self._store.run(self._records.amend, job.job_id, **failure)
 
 
 def _still_active(job: JobRecord) -> ToolError:

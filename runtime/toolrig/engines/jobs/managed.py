@@ -36,21 +36,18 @@ class ManagedJob:
         self.attempt = job.attempts
         self.resumed = resumed
         self.checkpoint: JsonObject = job.checkpoint or {}
+        self.stop_requested = False
         self._records = records
         self._log = log
 
-    @property
-    def stop_requested(self) -> bool:
-        return self._records.get(self.id).status == "stopping"
-
     def report(self, progress: JsonObject) -> None:
         """Replace the job's `progress`."""
-        self._records.amend(self.id, progress=progress)
+        self.runtime.store.run_later(self._records.amend, self.id, progress=progress)
 
-    def save(self, checkpoint: JsonObject) -> None:
+    async def save(self, checkpoint: JsonObject) -> None:
         """Keep what it takes to carry on. Callers never see it."""
         self.checkpoint = checkpoint
-        self._records.amend(self.id, checkpoint=checkpoint)
+        await self.runtime.store.run(self._records.amend, self.id, checkpoint=checkpoint)
 
     def log(self, line: str) -> None:
         self._log.write(line.encode(errors="replace") + b"\n")
@@ -66,13 +63,13 @@ class ManagedJobs:
         self._runtime = runtime
         self._records = records
 
-    def launch(self, job: JobRecord, *, resumed: bool = False) -> JobRecord:
+    async def launch(self, job: JobRecord, *, resumed: bool = False) -> JobRecord:
         runner = self.runners.get(job.request["runner"])
         if runner is None:
             raise ToolError("unavailable", f"No loaded pack runs `{job.request['runner']}` jobs.")
         log = LogWriter(str(folder_of(self._runtime, job)), self._runtime.settings.job_log_bytes, job.log_start)
         if job.status == "starting":
-            job = self._records.amend(job.job_id, status="running")
+            job = await self._runtime.store.run(self._records.amend, job.job_id, status="running")
         self._runtime.spawn(self._run(runner, ManagedJob(self._runtime, self._records, job, log, resumed=resumed), log))
         return job
 
@@ -85,12 +82,20 @@ class ManagedJobs:
             try:
                 while not work.done() and not job.stop_requested:
                     await asyncio.wait([work], timeout=_STOP_CHECK_S)
+                    await self._look_for_stop(job)
+            except asyncio.CancelledError:
+                await self._look_for_stop(job)
+                raise
             finally:
                 work.cancel()
                 await asyncio.wait([work])
                 # One that a shutdown interrupted stays `running`, for the next server to take up.
                 if not work.cancelled() or job.stop_requested:
-                    self._finish(job, work)
+                    await self._runtime.store.run(self._finish, job, work)
+
+    async def _look_for_stop(self, job: ManagedJob) -> None:
+        record = await self._runtime.store.read(self._records.get, job.id)
+        job.stop_requested = record.status == "stopping"
 
     def _finish(self, job: ManagedJob, work: asyncio.Task[JsonObject | None]) -> None:
         changes: JsonObject = {"status": "stopped"}

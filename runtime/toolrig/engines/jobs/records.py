@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeAlias
 from toolrig.base.errors import ToolError
 from toolrig.base.model import JsonObject
 from toolrig.state.store import Store, Tables
+from toolrig.text.advice import Advice, worded
 
 Status: TypeAlias = Literal["starting", "running", "stopping", "succeeded", "failed", "stopped", "lost"]
 
@@ -71,6 +72,8 @@ class JobRecord:
 
 
 class Records:
+    """The jobs table. Its methods block, so give them to `store.run` or `store.read`."""
+
     def __init__(self, store: Store, clock: Callable[[], float]) -> None:
         self._store = store
         self._clock = clock
@@ -82,7 +85,8 @@ class Records:
     def get(self, job_id: str) -> JobRecord:
         row = self._store.row(_TABLES, "SELECT record FROM jobs WHERE job_id = ?", (ascii(job_id)[1:-1],))
         if row is None:
-            message = f"There is no job `{job_id[:100]}`. It may have been pruned, or belong to another `machine`."
+            name = Advice(job_id[:100])
+            message = worded("There is no job `", name, "`. It may have been pruned, or belong to another `machine`.")
             raise ToolError("not_found", message)
         return _record(row)
 

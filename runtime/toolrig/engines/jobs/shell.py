@@ -56,8 +56,13 @@ class ShellJobs:
         )
         process = {"mark": started.mark, "keeper_pid": started.keeper_pid, "pid": started.pid}
         try:
-            return self._records.amend(
-                job.job_id, status="running", process=process, sandbox=confined.backend, sandbox_note=confined.note
+            return await runtime.store.run(
+                self._records.amend,
+                job.job_id,
+                status="running",
+                process=process,
+                sandbox=confined.backend,
+                sandbox_note=confined.note,
             )
         except BaseException:
             keeper.cut()

@@ -6,18 +6,18 @@ from dataclasses import asdict, dataclass
 
 from toolrig.base.errors import ToolError
 from toolrig.base.model import JsonObject
+from toolrig.base.results import Reply
 from toolrig.core.call import Call
 from toolrig.engines.processes.sandbox import Confined
 from toolrig.engines.processes.supervisor import Processes
-from toolrig.engines.processes.transcript import Transcript
+from toolrig.engines.processes.transcript import Shown, Transcript
 from toolrig.engines.processes.tree import Running
 from toolrig.jail.workspace import Location
-from toolrig.text.excerpts import clip, json_size
+from toolrig.text.advice import Advice, sentences
+from toolrig.text.excerpts import clip
 
 _LONGEST_ECHO = 2_000
 _MOST_LISTED = 10
-# For the keys, the message (which a failure carries twice) and what a handler adds.
-_ENVELOPE_BYTES = 1_600
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,12 +46,13 @@ async def run_command(
     stdin: bytes | None = None,
     env: Mapping[str, str] | None = None,
     max_output_bytes: int | None = None,
-    advice: str = "Allow it more time.",
+    advice: str | Advice = "Allow it more time.",
+    remark: str = "",
     **extra: object,
 ) -> CommandReport:
     """Run it with progress and bounded output. A time-out raises `timeout`, with the output so far and `advice`.
 
-    `command` is how the result names it, and `extra` holds more keys for the result.
+    `command` is how the result names it, `remark` ends its message, and `extra` holds more keys for the result.
     """
     confined = program if isinstance(program, Confined) else Confined(program)
     transcript = Transcript(call, max_output_bytes)
@@ -68,11 +69,10 @@ async def run_command(
         )
     ending = Ending(finished.exit_code, finished.timed_out, finished.duration_ms, finished.still_running)
     if not ending.timed_out:
-        return report(ending, transcript, confined, command, cwd, describe_exit(ending), extra)
+        return report(ending, transcript, confined, command, cwd, describe_exit(ending), extra, remark=remark)
     left = f"Could not end {_name(ending.still_running)}." if ending.still_running else "All its processes were ended."
-    summary = f"Timed out after {timeout_s:g} s. {left} {advice}"
-    partial = report(ending, transcript, confined, command, cwd, summary, extra)
-    raise ToolError("timeout", partial.message, **partial.data)
+    summary = sentences(f"Timed out after {timeout_s:g} s.", left, advice)
+    return report(ending, transcript, confined, command, cwd, summary, extra, failure="timeout")
 
 
 def report(
@@ -83,25 +83,36 @@ def report(
     cwd: Location,
     summary: str,
     extra: Mapping[str, object],
+    *,
+    remark: str = "",
+    failure: str | None = None,
 ) -> CommandReport:
-    echo = clip(command, _LONGEST_ECHO)
+    """The report, with as much output as fits. With a `failure` code, it is raised as that error's data instead."""
     listed = [asdict(process) for process in ending.still_running[:_MOST_LISTED]]
-    shown = transcript.show(_ENVELOPE_BYTES + json_size(f"{echo}{cwd.relative}{listed}{summary}{summary}"))
-    data: JsonObject = {
-        "ok": ending.exit_code == 0 and not ending.timed_out,
-        "exit_code": ending.exit_code,
-        "timed_out": ending.timed_out,
-        "duration_ms": ending.duration_ms,
-        "cwd": cwd.relative,
-        "command": echo,
-        "stdout": shown.stdout,
-        "stderr": shown.stderr,
-        "truncated": shown.truncated,
-        **{key: value for key, value in extra.items() if value is not None},
-    }
-    optional = {"output_path": shown.output_path, "still_running": listed, "sandbox": confined.backend}
-    data.update((key, value) for key, value in optional.items() if value)
-    return CommandReport(data, " ".join(filter(None, (summary, shown.note, confined.note))))
+    echo = clip(command, _LONGEST_ECHO)
+
+    def describe(shown: Shown) -> Reply[JsonObject] | ToolError:
+        data: JsonObject = {
+            "ok": ending.exit_code == 0 and not ending.timed_out,
+            "exit_code": ending.exit_code,
+            "timed_out": ending.timed_out,
+            "duration_ms": ending.duration_ms,
+            "cwd": cwd.relative,
+            "command": echo,
+            "stdout": shown.stdout,
+            "stderr": shown.stderr,
+            "truncated": shown.truncated,
+            **{key: value for key, value in extra.items() if value is not None},
+        }
+        optional = {"output_path": shown.output_path, "still_running": listed, "sandbox": confined.backend}
+        data.update((key, value) for key, value in optional.items() if value)
+        message = sentences(summary, shown.note, confined.note, remark)
+        return ToolError(failure, message, **data) if failure else Reply(data, message)
+
+    outcome = transcript.fitted(describe)
+    if isinstance(outcome, ToolError):
+        raise outcome
+    return CommandReport(outcome.output, outcome.message)
 
 
 def describe_exit(ending: Ending) -> str:

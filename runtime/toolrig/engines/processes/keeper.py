@@ -159,6 +159,7 @@ class _Keeper:
             "log_failure": self._log.failure,
         }
         path = os.path.join(self._orders["folder"], OUTCOME_FILE)
+        # Not `write_atomically`: this script cannot import toolrig, which may be upgraded while it runs.
         with suppress(OSError):
             with open(path + ".part", "w") as file:
                 json.dump(outcome, file)

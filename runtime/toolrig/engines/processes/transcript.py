@@ -2,20 +2,25 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from toolrig.base.errors import ToolError
-from toolrig.base.results import WORST_GROWTH
 from toolrig.core.call import Call
+from toolrig.text.advice import sentences
 from toolrig.text.capture import Capture
-from toolrig.text.excerpts import decode, end_of, excerpt, from_first_character, json_size, whole_characters
+from toolrig.text.excerpts import decode, end_of, excerpt, from_first_character, whole_characters
+from toolrig.text.paging import fit
 from toolrig.text.secrets import redact
 
+Outcome = TypeVar("Outcome")
+
 _MOST_SHOWN_BYTES = 10_000_000
+_LEAST_SHOWN_BYTES = 200
 _PROGRESS_INTERVAL_S = 0.1
 _PROGRESS_BYTES = 4_000
 # The folder of saved output holds at most this many times the largest file.
@@ -67,25 +72,32 @@ class Transcript:
             if sending:
                 sending.cancel()
 
-    def show(self, reserved_bytes: int) -> Shown:
-        """Share the room between the streams. `reserved_bytes` is what the rest of the result takes."""
-        room = self._room
+    def fitted(self, describe: Callable[[Shown], Outcome]) -> Outcome:
+        """The outcome that `describe` makes of as much output as the caller asked for, or else as fits a result."""
         if self._asked:
-            self._call.result_limit = max(self._call.result_limit, room * WORST_GROWTH + reserved_bytes)
-        json_room = max(self._call.result_limit - reserved_bytes, 200)
+            outcome = describe(self._shown(self._room))
+            self._call.make_room_for(outcome)
+            return outcome
+        return fit(lambda room: describe(self._shown(room)), self._room, self._call.fits, least=_LEAST_SHOWN_BYTES)
+
+    def _shown(self, room: int) -> Shown:
         # The shorter stream goes first and takes at most half, so that a flood on one cannot hide the other.
         shorter, longer = sorted((self._stdout, self._stderr), key=lambda capture: capture.total)
-        first, first_cut = excerpt(shorter, room // 2, json_room // 2)
-        room -= min(shorter.total, room // 2)
-        second, second_cut = excerpt(longer, room, json_room - min(json_size(first), json_room // 2))
+        first, first_cut = excerpt(shorter, room // 2)
+        second, second_cut = excerpt(longer, room - min(shorter.total, room // 2))
         stdout, stderr = (first, second) if shorter is self._stdout else (second, first)
         garbled = ("\ufffd" in first and not _is_utf8(shorter)) or ("\ufffd" in second and not _is_utf8(longer))
         warning = _NOT_UTF8 if garbled else ""
         if not (first_cut or second_cut or self._lost):
             return Shown(stdout, stderr, truncated=False, note=warning)
-        self._saved.begin()
-        note = f"{self._saved.finish(self._lost)} {warning}".strip()
+        note = sentences(self._where_the_rest_is, warning)
         return Shown(stdout, stderr, True, self._saved.path, note)
+
+    @cached_property
+    def _where_the_rest_is(self) -> str:
+        """The first use saves the output."""
+        self._saved.begin()
+        return self._saved.finish(self._lost)
 
     def _take(self, capture: Capture, chunk: bytes) -> None:
         if chunk:
@@ -102,7 +114,7 @@ class Transcript:
             if ready:
                 # A client that has stopped listening is no reason to fail the command.
                 with suppress(Exception):
-                    await self._call.progress(redact(decode(end_of(ready, _PROGRESS_BYTES, 2 * _PROGRESS_BYTES))))
+                    await self._call.progress(redact(decode(end_of(ready, _PROGRESS_BYTES))))
 
 
 class _Saved:

@@ -1,1 +1,1 @@
-"""Task state that outlives a conversation, a connection and a server. Each part is a `Service`."""
+"""Logical Sessions: the durable record of a task, and of the calls made for it."""

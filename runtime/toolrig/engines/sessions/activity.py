@@ -39,7 +39,7 @@ class CallInFlight:
 
 
 class Activity(Service):
-    """Reading is never activity."""
+    """The events and running calls of each Logical Session. Its methods block, so give them to `store.run`."""
 
     def __init__(self, runtime: "Runtime") -> None:
         super().__init__(runtime)

@@ -72,13 +72,15 @@ class Session:
 
 
 class Sessions(Service):
+    """Starts, changes and ends Logical Sessions. Its methods block, so give them to `store.run`."""
+
     def __init__(self, runtime: "Runtime") -> None:
         super().__init__(runtime)
         self._store = runtime.store
         self._activity = runtime.services.get(Activity)
 
     def get(self, session_id: str) -> Session:
-        """Reading is not activity, but it is when an idle session turns stale."""
+        """The session, which turns stale now if it has been idle too long. Reading it does not keep it active."""
         session = self._read(session_id)
         if session.status == "active" and session.updated_at <= self._idle_since():
             self._retire_if_idle(session_id)

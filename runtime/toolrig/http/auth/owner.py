@@ -1,12 +1,11 @@
 """The owner's secret: what a person types to approve a client or to log in."""
 
 import hmac
-import os
 import secrets
-import tempfile
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from toolrig.base.atomic import write_atomically
 from toolrig.base.errors import ToolrigError
 from toolrig.core.services import Service
 from toolrig.http.auth.rate_limit import RateLimit
@@ -51,13 +50,8 @@ class Owner(Service):
         return False
 
     def _write(self, *, replace: bool) -> None:
-        # Written aside and then linked, so that two servers starting together agree on one whole secret.
-        descriptor, draft = tempfile.mkstemp(dir=self._file.parent)
-        try:
-            with os.fdopen(descriptor, "w") as file:
-                print("-".join("".join(secrets.choice(_ALPHABET) for _ in range(5)) for _ in range(5)), file=file)
-            with suppress(FileExistsError):
-                (os.replace if replace else os.link)(draft, self._file)
-        finally:
-            with suppress(FileNotFoundError):
-                os.unlink(draft)
+        groups = ("".join(secrets.choice(_ALPHABET) for _ in range(5)) for _ in range(5))
+        secret = "-".join(groups)
+        # Of two servers that start together, the first one's secret stands.
+        with suppress(FileExistsError):
+            write_atomically(self._file, f"{secret}\n".encode(), mode=0o600, replace=replace)

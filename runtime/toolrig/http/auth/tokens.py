@@ -45,6 +45,8 @@ class Token:
 
 
 class Tokens(Service):
+    """All methods but `verify` block, so give them to `store.run` or `store.read`."""
+
     @contextmanager
     def atomically(self) -> Iterator[None]:
         with self.runtime.store.transaction(TABLES):
@@ -93,9 +95,9 @@ class Tokens(Service):
             return Token(_grant(row), scopes, row["expires_at"], bool(row["spent"]), row["binding"])
         return None
 
-    def verify(self, text: str, resource: str) -> Token | None:
+    async def verify(self, text: str, resource: str) -> Token | None:
         """The access token, if it is good for this resource."""
-        token = self.find("access", text)
+        token = await self.runtime.store.read(self.find, "access", text)
         return token if token and token.grant.resource in (None, resource) else None
 
     def spend(self, text: str) -> bool:

@@ -62,7 +62,7 @@ class Consent:
             return with_retry_after(self._form(waiting, browser, ticked, 429, str(error)), error)
         if not ticked:
             return self._form(waiting, browser, ticked, 400, "Tick at least one permission, or deny the request.")
-        return _redirect(self._provider.approve(waiting, ticked))
+        return _redirect(await self._provider.approve(waiting, ticked))
 
     def _proof(self, waiting: Waiting, browser: str) -> str:
         return hmac.new(self._key, f"{waiting.id} {browser}".encode(errors="replace"), "sha256").hexdigest()

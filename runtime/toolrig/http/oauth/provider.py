@@ -56,6 +56,7 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
         self.site = site
         self.scopes = known_scopes(runtime.catalog.packs)
         self._runtime = runtime
+        self._store = runtime.store
         self.clients = Clients(runtime)
         self._tokens = runtime.services.get(Tokens)
         self._waiting: dict[str, Waiting] = {}
@@ -68,10 +69,13 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
             return False
 
     async def get_client(self, client_id: str) -> Client | None:
-        return self.clients.find(client_id)
+        return await self._store.read(self.clients.find, client_id)
 
     async def register_client(self, client_info: OAuthClientInformationFull) -> None:
-        self.clients.register(client_info)
+        await self._store.run(self.clients.register, client_info)
+
+    async def is_approved(self, client_id: str) -> bool:
+        return await self._store.read(self.clients.is_approved, client_id)
 
     async def authorize(self, client: OAuthClientInformationFull, params: AuthorizationParams) -> str:
         assert isinstance(client, Client)
@@ -93,23 +97,21 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
         request = self._waiting.get(request_id)
         return request if request and request.expires_at > self._runtime.clock() else None
 
-    def approve(self, request: Waiting, scopes: Sequence[str]) -> str:
+    async def approve(self, request: Waiting, scopes: Sequence[str]) -> str:
         """Where to send the browser, with the code."""
-        client, binding = request.client, request.params.model_dump_json(include=_BOUND_TO_CODE)
-        with self._tokens.granting(
-            client.name, scopes, client_id=client.client_id, resource=self.site.resource
-        ) as grant:
-            self.clients.mark_approved(client)
-            code = self._tokens.issue(grant, "code", _CODE_TTL_S, binding=binding)
+        # Before the wait, so that a second click finds the request answered.
+        del self._waiting[request.id]
+        code = await self._store.run(self._grant, request, scopes)
         return self._answer(request, code=code)
 
     def deny(self, request: Waiting) -> str:
+        del self._waiting[request.id]
         return self._answer(request, error="access_denied")
 
     async def load_authorization_code(
         self, client: OAuthClientInformationFull, authorization_code: str
     ) -> AuthorizationCode | None:
-        code = self._find("code", authorization_code, client)
+        code = await self._store.read(self._find, "code", authorization_code, client)
         if code is None:
             return None
         return AuthorizationCode(
@@ -123,10 +125,10 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
     async def exchange_authorization_code(
         self, client: OAuthClientInformationFull, authorization_code: AuthorizationCode
     ) -> OAuthToken:
-        return self._exchange("code", authorization_code.code, client)
+        return await self._store.run(self._exchange, "code", authorization_code.code, client)
 
     async def load_refresh_token(self, client: OAuthClientInformationFull, refresh_token: str) -> RefreshToken | None:
-        token = self._find("refresh", refresh_token, client)
+        token = await self._store.read(self._find, "refresh", refresh_token, client)
         if token is None:
             return None
         return RefreshToken(token=refresh_token, client_id=client.client_id, scopes=[*token.scopes, _OFFLINE])
@@ -135,20 +137,27 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
         self, client: OAuthClientInformationFull, refresh_token: RefreshToken, scopes: list[str]
     ) -> OAuthToken:
         narrowed = [scope for scope in scopes if scope != _OFFLINE]
-        return self._exchange("refresh", refresh_token.token, client, narrowed)
+        return await self._store.run(self._exchange, "refresh", refresh_token.token, client, narrowed)
 
     async def load_access_token(self, token: str) -> AccessToken | None:
-        found = self._tokens.find("access", token)
+        found = await self._store.read(self._tokens.find, "access", token)
         if found is None or found.grant.client_id is None:
             return None
         return AccessToken(token=token, client_id=found.grant.client_id, scopes=list(found.scopes))
 
     async def revoke_token(self, token: AccessToken | RefreshToken) -> None:
-        if found := self._tokens.find("access" if isinstance(token, AccessToken) else "refresh", token.token):
-            self._tokens.revoke(found.grant.id)
+        kind: Kind = "access" if isinstance(token, AccessToken) else "refresh"
+        if found := await self._store.read(self._tokens.find, kind, token.token):
+            await self._store.run(self._tokens.revoke, found.grant.id)
+
+    def _grant(self, request: Waiting, scopes: Sequence[str]) -> str:
+        client, binding = request.client, request.params.model_dump_json(include=_BOUND_TO_CODE)
+        granting = self._tokens.granting(client.name, scopes, client_id=client.client_id, resource=self.site.resource)
+        with granting as grant:
+            self.clients.mark_approved(client)
+            return self._tokens.issue(grant, "code", _CODE_TTL_S, binding=binding)
 
     def _answer(self, request: Waiting, **outcome: str) -> str:
-        del self._waiting[request.id]
         params = request.params
         return construct_redirect_uri(str(params.redirect_uri), **outcome, state=params.state, iss=self.site.base_url)
 

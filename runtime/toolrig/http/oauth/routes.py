@@ -95,7 +95,7 @@ class _Handlers:
         if location.startswith(f"{issuer}{CONSENT_PATH}?"):
             return response
         # Anyone can register an address, so a link to us with a fault in it must not carry a person there.
-        if _in_browser(request) and not self._provider.clients.is_approved(client_id):
+        if _in_browser(request) and not await self._provider.is_approved(client_id):
             cause = dict(parse_qsl(urlsplit(location).query)).get("error_description", "")
             return problem_page(400, f"The client's request is not valid. {cause}")
         response.headers["location"] = construct_redirect_uri(location, iss=issuer)

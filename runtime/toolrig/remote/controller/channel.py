@@ -1,47 +1,68 @@
 """A call's way into a worker's pipeline."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from toolrig.base.errors import ToolError
 from toolrig.base.model import JsonObject
 from toolrig.base.results import Image, Result
 from toolrig.core.call import Call
 from toolrig.remote.controller.fleet import Fleet, Worker
-from toolrig.remote.link.link import Message
-from toolrig.remote.link.peer import PeerLost
+from toolrig.remote.controller.relay import on_behalf_of
+from toolrig.remote.link.messages import CallReply, CallRequest
+from toolrig.remote.link.peer import Peer, PeerLost
 from toolrig.version import __version__
 
 
 @dataclass(frozen=True, slots=True)
 class WorkerChannel:
+    """Sends calls that this controller has validated. The worker may have an older or newer version of the tool."""
+
     call: Call
     machine: str
 
     async def invoke(self, tool: str, arguments: JsonObject) -> Result:
-        call = self.call
-        worker = call.service(Fleet).named(self.machine)
+        fleet = self.call.service(Fleet)
+        worker = await fleet.named(self.machine)
         with worker.busy_with("calls"):
             peer = await worker.peer()
-            self._check_schema(worker, tool)
-            body = {"tool": tool, "arguments": arguments, "limit": call.result_limit}
-            try:
-                reply = await worker.relay.request(peer, call, self.machine, "call", body)
-            except PeerLost:
-                raise self._lost(tool) from None
-        # The worker has bounded the result, to more than usual if a parameter asked for that.
-        call.result_limit = reply.body["limit"]
-        call.begun = reply.body["begun"]
-        return _result(reply)
+            if tool not in worker.tools:
+                raise self._mismatch(worker, f"has no {tool}.")
+            result = await self._send(worker, peer, tool, arguments)
+            if worker.tools[tool] == fleet.tools[tool] or not self._did_not_understand(result):
+                return result
+            # Many clients spell out every default, which uses nothing that the worker lacks.
+            needed = _without_defaults(arguments, self.call.spec.input_schema)
+            if needed != arguments:
+                result = await self._send(worker, peer, tool, needed)
+            if self._did_not_understand(result):
+                cause = f"has another version of {tool}, which cannot take this call. {result.message}"
+                raise self._mismatch(worker, cause)
+            return result
 
-    def _check_schema(self, worker: Worker, tool: str) -> None:
-        theirs = worker.tools.get(tool)
-        if theirs != self.call.service(Fleet).tools[tool]:
-            raise ToolError(
-                "schema_mismatch",
-                f"Worker `{self.machine}` (toolrig {worker.version}) has {'another version of' if theirs else 'no'} "
-                f"{tool}. Give it the same toolrig ({__version__}) and pack (`{self.call.tool.pack.name}`) as the "
-                "controller; the command from a new invite does that.",
-            )
+    async def _send(self, worker: Worker, peer: Peer, tool: str, arguments: JsonObject) -> Result:
+        call = self.call
+        request = CallRequest(tool=tool, arguments=arguments, limit=call.result_limit, caller=on_behalf_of(call))
+        try:
+            message = await worker.relay.request(peer, call, self.machine, "call", request)
+        except PeerLost:
+            raise self._lost(tool) from None
+        reply = CallReply.of(message)
+        call.result_limit = reply.limit
+        call.begun = reply.begun
+        images = [Image(data, mime_type) for data, mime_type in zip(message.blobs, reply.images, strict=True)]
+        return Result(reply.ok, reply.text, reply.data, images, reply.meta)
+
+    def _did_not_understand(self, result: Result) -> bool:
+        """Whether the worker's schema refused arguments that ours took. Nothing has run then."""
+        return result.code == "invalid_argument" and not self.call.begun
+
+    def _mismatch(self, worker: Worker, cause: str) -> ToolError:
+        return ToolError(
+            "schema_mismatch",
+            f"Worker `{self.machine}` (toolrig {worker.version}) {cause} To upgrade it to the controller's toolrig "
+            f"({__version__}) and pack (`{self.call.tool.pack.name}`), run the command from a new invite there.",
+        )
 
     def _lost(self, tool: str) -> ToolError:
         if self.call.policy.effect == "read":
@@ -53,7 +74,16 @@ class WorkerChannel:
         )
 
 
-def _result(reply: Message) -> Result:
-    body = reply.body
-    images = [Image(data, mime_type) for data, mime_type in zip(reply.blobs, body["images"], strict=True)]
-    return Result(body["ok"], body["message"], body["data"], images, body["meta"])
+def _without_defaults(value: Any, shape: JsonObject) -> Any:
+    """The value without the optional properties, at any depth, that only repeat their default or are null."""
+    for option in (shape, *shape.get("anyOf", ())):
+        if isinstance(value, list) and "items" in option:
+            return [_without_defaults(item, option["items"]) for item in value]
+        if isinstance(value, dict) and "properties" in option:
+            kept = {}
+            for name, item in value.items():
+                inner = option["properties"].get(name, {})
+                if name in option.get("required", ()) or item != inner.get("default"):
+                    kept[name] = _without_defaults(item, inner)
+            return kept
+    return value

@@ -6,7 +6,6 @@ import secrets
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -15,8 +14,9 @@ from toolrig.core.services import Service
 from toolrig.http.listener import Listener
 from toolrig.remote.controller.registry import Registry
 from toolrig.remote.controller.relay import Relay
-from toolrig.remote.link.handshake import Hello, Welcome, fingerprints
-from toolrig.remote.link.link import LinkBroken, Message, Socket
+from toolrig.remote.link.handshake import OLDEST_PROTOCOL, Hello, Welcome, fingerprints
+from toolrig.remote.link.link import LinkBroken, Socket
+from toolrig.remote.link.messages import Message, ResetReply
 from toolrig.remote.link.peer import Peer, PeerLost
 
 if TYPE_CHECKING:
@@ -31,21 +31,15 @@ _REVOCATION_POLL_S = 1
 _POLLS_PER_SIGHTING = 30
 
 
-@dataclass(frozen=True, slots=True)
-class Cleared:
-    """What a reset did: calls that had not begun, reads that had, and changes that were left to finish."""
-
-    queued: int = 0
-    reads: int = 0
-    preserved: int = 0
-
-
 class Worker:
+    """One enrolled worker, whether or not it is connected."""
+
     def __init__(self, fleet: "Fleet", worker_id: str) -> None:
         self.id = worker_id
         self.relay = Relay()
         self.tools: dict[str, str] = {}
         self.version = ""
+        self.protocol = OLDEST_PROTOCOL
         self.in_flight = {"calls": 0, "transfers": 0}
         self._fleet = fleet
         self._settings = fleet.runtime.settings
@@ -59,9 +53,9 @@ class Worker:
         self._giving_up: asyncio.TimerHandle | None = None
         self._waiters: dict[asyncio.Future[None], bool] = {}
 
-    @property
-    def name(self) -> str:
-        return self._fleet.registry.name_of(self.id) or "(revoked)"
+    async def name(self) -> str:
+        """As it is now, since any server on the state folder may rename it."""
+        return await self._enrolled_name() or "(revoked)"
 
     @property
     def online(self) -> bool:
@@ -83,11 +77,14 @@ class Worker:
         """Wait until the worker is connected. A call, which gives no patience, waits only just after a cut."""
         deadline = self._expected_until if patience_s is None else time.monotonic() + patience_s
         while self._online is None:
-            if self._fleet.registry.name_of(self.id) is None:
+            name = await self._enrolled_name()
+            if name is None:
                 raise ToolError("unknown_machine", "The worker was revoked.")
+            if self._online:
+                break
             if (remaining := deadline - time.monotonic()) <= 0:
                 advice = "Start it there with `toolrig worker run`." if self._fleet.base_url else NO_LISTENER
-                raise ToolError("machine_offline", f"Worker `{self.name}` is not connected. {advice}")
+                raise ToolError("machine_offline", f"Worker `{name}` is not connected. {advice}")
             waiter = asyncio.get_running_loop().create_future()
             self._waiters[waiter] = patience_s is None
             try:
@@ -98,7 +95,7 @@ class Worker:
                 del self._waiters[waiter]
         return self._online
 
-    async def serve(self, socket: Socket, hello: Hello) -> bool:
+    async def serve(self, socket: Socket, hello: Hello, protocol: int) -> bool:
         """Carry the link over a new socket until that ends. True if another socket took its place."""
         self._newest_socket = socket
         async with self._admitting:
@@ -106,7 +103,7 @@ class Worker:
             if self._carrier:
                 self._carrier.cancel()
                 await asyncio.wait([self._carrier])
-            carrier = self._carrier = asyncio.create_task(self._carry(socket, hello))
+            carrier = self._carrier = asyncio.create_task(self._carry(socket, hello, protocol))
         try:
             await asyncio.wait([carrier])
         finally:
@@ -115,15 +112,16 @@ class Worker:
             carrier.result()
         return self._newest_socket is not socket
 
-    async def reset(self) -> Cleared:
+    async def reset(self) -> ResetReply:
         waiting = [waiter for waiter, is_call in self._waiters.items() if is_call and not waiter.done()]
         for waiter in waiting:
             waiter.set_exception(ToolError("cancelled", "A reset of the worker cancelled the call before it was sent."))
         if self._online:
             with suppress(PeerLost):
-                there = (await self._online.request("reset", Message())).body
-                return Cleared(there["queued"] + len(waiting), there["reads"], there["preserved"])
-        return Cleared(queued=len(waiting), preserved=self.in_flight["calls"] - len(waiting))
+                cleared = ResetReply.of(await self._online.request("reset", Message()))
+                cleared.queued += len(waiting)
+                return cleared
+        return ResetReply(queued=len(waiting), preserved=self.in_flight["calls"] - len(waiting))
 
     def disconnect(self) -> None:
         if self._carrier:
@@ -132,8 +130,13 @@ class Worker:
         self._give_up()
         self._wake_waiters()
 
-    async def _carry(self, socket: Socket, hello: Hello) -> None:
+    async def link_ended(self) -> None:
+        if self._carrier:
+            await asyncio.wait([self._carrier])
+
+    async def _carry(self, socket: Socket, hello: Hello, protocol: int) -> None:
         fleet, silence_s = self._fleet, self._settings.worker_silence_s
+        name = await self.name()
         if self._giving_up:
             self._giving_up.cancel()
         resumed = self._peer is not None and self._peer.id == hello.peer
@@ -142,14 +145,20 @@ class Worker:
             self._peer = Peer(secrets.token_hex(8), self.relay.serve)
         peer = self._peer
         self.tools, self.version = hello.tools, str(hello.info.get("version"))
-        mismatched = sorted(fleet.tools.keys() - fleet.matching(hello.tools))
+        self.protocol = protocol
         welcome = Welcome(
-            peer=peer.id, received=peer.link.received, name=self.name, silence_s=silence_s, mismatched=mismatched
+            peer=peer.id,
+            received=peer.link.received,
+            name=name,
+            silence_s=silence_s,
+            mismatched=fleet.lacking(hello.tools),
+            differing=fleet.differing(hello.tools),
+            protocol=protocol,
         )
         watch = asyncio.create_task(self._watch_registry())
         try:
             with suppress(ToolError):  # A full disk here should not lock out the workers.
-                fleet.registry.describe(self.id, hello.workdir, hello.info, hello.tools)
+                await fleet.runtime.store.run(fleet.registry.describe, self.id, hello.workdir, hello.info, hello.tools)
             await socket.send(welcome.model_dump_json().encode())
             self._online = peer
             self._wake_waiters()
@@ -167,7 +176,7 @@ class Worker:
 
     async def _watch_registry(self) -> None:
         polls = 0
-        while self._fleet.registry.name_of(self.id) is not None:
+        while await self._enrolled_name() is not None:
             await asyncio.sleep(_REVOCATION_POLL_S)
             polls += 1
             if polls % _POLLS_PER_SIGHTING == 0:
@@ -175,8 +184,10 @@ class Worker:
         self.disconnect()
 
     def _note_sighting(self) -> None:
-        with suppress(ToolError):
-            self._fleet.registry.seen(self.id)
+        self._fleet.runtime.store.run_later(self._fleet.registry.seen, self.id)
+
+    async def _enrolled_name(self) -> str | None:
+        return await self._fleet.runtime.store.read(self._fleet.registry.name_of, self.id)
 
     def _give_up(self) -> None:
         if self._peer:
@@ -205,23 +216,29 @@ class Fleet(Service):
     def tools(self) -> dict[str, str]:
         return fingerprints(self.runtime.catalog)
 
-    def matching(self, theirs: dict[str, str]) -> set[str]:
-        """The remote tools that a worker with these fingerprints can run."""
-        return {name for name, digest in self.tools.items() if theirs.get(name) == digest}
+    def lacking(self, theirs: dict[str, str]) -> list[str]:
+        """The remote tools that a worker with these fingerprints does not have."""
+        return sorted(self.tools.keys() - theirs.keys())
 
-    def named(self, name: str) -> Worker:
-        return self.worker(self.registry.id_of(name))
+    def differing(self, theirs: dict[str, str]) -> list[str]:
+        """The remote tools that it has in another version."""
+        return sorted(name for name in self.tools.keys() & theirs.keys() if self.tools[name] != theirs[name])
+
+    async def named(self, name: str) -> Worker:
+        return self.worker(await self.runtime.store.read(self.registry.id_of, name))
 
     def worker(self, worker_id: str) -> Worker:
         if worker_id not in self._workers:
             self._workers[worker_id] = Worker(self, worker_id)
         return self._workers[worker_id]
 
-    def revoke(self, name: str) -> None:
-        worker = self.named(name)
-        self.registry.revoke(worker.id)
+    async def revoke(self, name: str) -> None:
+        worker = await self.named(name)
+        await self.runtime.store.run(self.registry.revoke, worker.id)
         worker.disconnect()
 
     async def close(self) -> None:
         for worker in self._workers.values():
             worker.disconnect()
+        # Each link notes its last sighting as it ends, which must come before the store closes.
+        await asyncio.gather(*(worker.link_ended() for worker in self._workers.values()))

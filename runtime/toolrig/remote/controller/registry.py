@@ -65,6 +65,8 @@ class Enrolled:
 
 
 class Registry(Service):
+    """Its methods block, so give them to `store.run` or `store.read`."""
+
     def invite(self, name: str | None, workdir: str | None, ttl_s: int, uses: int) -> tuple[str, Invite]:
         """A new invite and its code, which cannot be read again."""
         code, now = "invite_" + secrets.token_hex(16), self.runtime.clock()

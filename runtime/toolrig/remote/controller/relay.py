@@ -1,45 +1,50 @@
 """What a worker sends back in the middle of a call: progress, and questions for the caller."""
 
-from dataclasses import asdict
-
 from toolrig.base.errors import ToolError
-from toolrig.base.model import JsonObject
 from toolrig.core.asking import Question
 from toolrig.core.call import Call
-from toolrig.remote.link.link import Message
+from toolrig.remote.link.messages import AskReply, AskRequest, Message, OnBehalfOf, Operation, Progress, ToolRequest
 from toolrig.remote.link.peer import Peer, unknown_operation
+
+
+def on_behalf_of(call: Call) -> OnBehalfOf:
+    caller = call.caller
+    return OnBehalfOf(
+        call=call.id,
+        client=caller.client,
+        actor=caller.actor,
+        unproven=caller.unproven,
+        scopes=None if caller.scopes is None else sorted(caller.scopes),
+        progress=caller.on_progress is not None,
+    )
 
 
 class Relay:
     def __init__(self) -> None:
         self._waiting: dict[str, tuple[Call, str]] = {}
 
-    async def request(self, peer: Peer, call: Call, machine: str, operation: str, body: JsonObject) -> Message:
+    async def request(self, peer: Peer, call: Call, machine: str, operation: Operation, body: ToolRequest) -> Message:
         """Make a request for `call`, whose caller gets the worker's progress and questions meanwhile."""
-        caller = call.caller
-        on_behalf = {
-            "call": call.id,
-            "client": caller.client,
-            "actor": caller.actor,
-            "unproven": caller.unproven,
-            "scopes": None if caller.scopes is None else sorted(caller.scopes),
-            "progress": caller.on_progress is not None,
-        }
         self._waiting[call.id] = call, machine
         try:
-            return await peer.request(operation, Message({**body, "caller": on_behalf}))
+            return await peer.request(operation, body.message())
         finally:
             del self._waiting[call.id]
 
     async def serve(self, peer: Peer, operation: str, request: Message) -> Message:
-        body = request.body
-        if body.get("call") not in self._waiting:
-            raise ToolError("nobody_to_ask", "The caller has gone.")
-        call, machine = self._waiting[body["call"]]
         if operation == "progress":
-            await call.progress(body["message"])
+            progress = Progress.of(request)
+            call, _ = self._waiting_call(progress.call)
+            await call.progress(progress.text)
             return Message()
         if operation == "ask":
-            question = Question(body["kind"], f"On worker {machine}: {body['text']}", tuple(body["choices"]))
-            return Message(asdict(await call.ask(question)))
+            asked = AskRequest.of(request)
+            call, machine = self._waiting_call(asked.call)
+            answer = await call.ask(Question(asked.kind, f"On worker {machine}: {asked.text}", tuple(asked.choices)))
+            return AskReply(accepted=answer.accepted, text=answer.text).message()
         raise unknown_operation(operation)
+
+    def _waiting_call(self, call_id: str) -> tuple[Call, str]:
+        if call_id not in self._waiting:
+            raise ToolError("nobody_to_ask", "The caller has gone.")
+        return self._waiting[call_id]

@@ -19,7 +19,6 @@ from toolrig.remote import bootstrap
 from toolrig.remote.controller.fleet import Fleet
 from toolrig.remote.link import handshake
 from toolrig.remote.link.handshake import Hello
-from toolrig.version import __version__
 
 _HELLO_S = 30
 _NO_STORE = {"Cache-Control": "no-store"}
@@ -44,7 +43,7 @@ async def _invited(
     fleet: Fleet, respond: Callable[[Fleet, Request], Awaitable[Response]], request: Request
 ) -> Response:
     try:
-        fleet.registry.open_invite(_bearer(request))
+        await fleet.runtime.store.read(fleet.registry.open_invite, _bearer(request))
         return await respond(fleet, request)
     except ToolError as error:
         status = 401 if error.code == "bad_invite" else 400 if error.code == "invalid_argument" else 503
@@ -62,20 +61,20 @@ async def _bundle(fleet: Fleet, request: Request) -> Response:
 async def _invite(fleet: Fleet, request: Request) -> Response:
     code = _bearer(request)
     if request.method != "POST":
-        return JSONResponse({"workdir": fleet.registry.open_invite(code).workdir}, headers=_NO_STORE)
+        invite = await fleet.runtime.store.read(fleet.registry.open_invite, code)
+        return JSONResponse({"workdir": invite.workdir}, headers=_NO_STORE)
     try:
         hostname = str((await request.json())["hostname"])
     except (ValueError, LookupError, TypeError):
         raise ToolError("invalid_argument", "The body must be a JSON object with a `hostname`.") from None
-    name, token = fleet.registry.enrol(code, hostname)
+    name, token = await fleet.runtime.store.run(fleet.registry.enrol, code, hostname)
     return JSONResponse({"name": name, "token": token}, headers=_NO_STORE)
 
 
 async def _link(fleet: Fleet, websocket: WebSocket) -> None:
     try:
-        enrolled = fleet.registry.authenticate(_bearer(websocket))
-        if websocket.headers.get(handshake.PROTOCOL_HEADER) != str(handshake.PROTOCOL):
-            raise ToolError("protocol", f"The controller needs toolrig {__version__} here. Join with a new invite.")
+        enrolled = await fleet.runtime.store.read(fleet.registry.authenticate, _bearer(websocket))
+        protocol = handshake.agreed_protocol(websocket.headers)
     except ToolError as error:
         final = {handshake.REFUSAL_HEADER: error.code} if error.code in _FINAL_REFUSALS else None
         await websocket.send_denial_response(PlainTextResponse(error.message, 403 if final else 503, final))
@@ -85,7 +84,7 @@ async def _link(fleet: Fleet, websocket: WebSocket) -> None:
         await websocket.accept()
         async with asyncio.timeout(_HELLO_S):
             hello = Hello.model_validate_json(await socket.receive())
-        if await fleet.worker(enrolled.id).serve(socket, hello):
+        if await fleet.worker(enrolled.id).serve(socket, hello, protocol):
             async with asyncio.timeout(_HELLO_S):
                 await socket.close(handshake.REPLACED)
 

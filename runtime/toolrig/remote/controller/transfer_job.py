@@ -11,9 +11,10 @@ from toolrig.base.model import JsonObject, Model
 from toolrig.core.call import Call, Caller
 from toolrig.engines.jobs import JobRecord, Jobs, ManagedJob
 from toolrig.remote.controller.transfer_machines import TransferMachine
-from toolrig.remote.link.link import Message
+from toolrig.remote.link.messages import Message
 from toolrig.remote.link.peer import PeerLost
 from toolrig.remote.transfer.pump import CHUNK_BYTES, Pace, pump
+from toolrig.remote.transfer.steps import Digest, ListReply, OpenReply, OpenRequest, Receipt, SeekRequest
 
 if TYPE_CHECKING:
     from toolrig.core.runtime import Runtime
@@ -55,10 +56,9 @@ class _Machines:
         try:
             await self.source.reach(patience_s)
             await self.destination.reach(patience_s)
-            found = await self.source.agree(call, {"path": order.source.path})
-            terms = {"path": order.destination.path, "type": found["type"], "overwrite": order.overwrite}
-            order.source.path = found["path"]
-            order.destination.path = (await self.destination.agree(call, terms))["path"]
+            source = await self.source.agree(call, order.source.path)
+            destination = await self.destination.agree(call, order.destination.path, source.type, order.overwrite)
+            order.source.path, order.destination.path = source.path, destination.path
         except PeerLost:
             raise ToolError("machine_offline", "A worker went away before the transfer began. Try again.") from None
         return order
@@ -75,7 +75,7 @@ class _Machines:
         while True:
             try:
                 await machine.reach(self._runtime.settings.transfer_wait_s)
-                receipt: JsonObject | None = (await machine.step("clear")).body["receipt"]
+                receipt = Receipt.of(await machine.step("clear")).receipt
             except PeerLost:
                 continue
             except ToolError:
@@ -90,9 +90,8 @@ async def start(call: Call, order: Order) -> JobRecord:
     call.begun = False
     order = await machines.agree(call)
     call.begun = True
-    command = (
-        f"transfer {machines.source.name}:{order.source.path} -> {machines.destination.name}:{order.destination.path}"
-    )
+    source, destination = await machines.source.name(), await machines.destination.name()
+    command = f"transfer {source}:{order.source.path} -> {destination}:{order.destination.path}"
     # A retry makes this call's case to the machines again.
     parameters = {"id": machines.id, "order": order.model_dump(), "tool": call.name, "arguments": call.arguments}
     return await call.service(Jobs).start_managed(call, RUNNER, parameters, command=command, awaits_runner=True)
@@ -105,11 +104,11 @@ async def run(job: ManagedJob) -> JsonObject:
         machines = _Machines(job.runtime, order)
         tool = job.runtime.catalog.tools[job.parameters["tool"]]
         await machines.agree(Call(job.runtime, tool, Caller(client=job.id), job.parameters["arguments"]))
-        job.save({"id": machines.id})
+        await job.save({"id": machines.id})
 
     async def close() -> JsonObject | None:
         with suppress(ToolError):  # On a full disk, clearing up is what makes room.
-            job.save({"id": machines.id, "closed_by_attempt": job.attempt})
+            await job.save({"id": machines.id, "closed_by_attempt": job.attempt})
         return await machines.clear()
 
     transfer = _Transfer(job, order, machines)
@@ -125,9 +124,9 @@ async def run(job: ManagedJob) -> JsonObject:
         # The copy may have been moved into place at the last moment, and then that is the truth.
         if (delivered := await close()) is None:
             raise
-        return transfer.result(delivered)
+        return await transfer.result(delivered)
     await close()
-    return transfer.result(receipt)
+    return await transfer.result(receipt)
 
 
 class _Transfer:
@@ -143,13 +142,13 @@ class _Transfer:
             for machine in (self._source, self._destination):
                 if not machine.online:
                     self._report("waiting")
-                    self._job.log(f"Waiting for worker {machine.name}.")
+                    self._job.log(f"Waiting for worker {await machine.name()}.")
                 await machine.reach(self._job.runtime.settings.transfer_wait_s)
             with suppress(PeerLost):
-                receipt: JsonObject | None = (await self._destination.step("receipt")).body["receipt"]
+                receipt = Receipt.of(await self._destination.step("receipt")).receipt
                 return receipt or await self._copy()
 
-    def result(self, receipt: JsonObject) -> JsonObject:
+    async def result(self, receipt: JsonObject) -> JsonObject:
         self._moved = self._total = receipt["bytes"]
         self._chunks = receipt["chunks"]
         self._report("completed")
@@ -158,8 +157,8 @@ class _Transfer:
         return {
             **receipt,
             **(archive if receipt["type"] == "dir" else {}),
-            "source": {"machine": self._source.name, "path": self._order.source.path},
-            "destination": {"machine": self._destination.name, "path": self._order.destination.path},
+            "source": {"machine": await self._source.name(), "path": self._order.source.path},
+            "destination": {"machine": await self._destination.name(), "path": self._order.destination.path},
             "chunk_size": self._order.chunk_size or CHUNK_BYTES,
             "transport": "websocket",
         }
@@ -167,35 +166,39 @@ class _Transfer:
     async def _copy(self) -> JsonObject:
         self._report("preparing")
         listing = await self._source.step("list")
+        listed = ListReply.of(listing)
         opened = await self._line_up(listing)
-        resumed_from = self._moved = opened["offset"]
-        self._total, skipped = opened["total"], [*listing.body["skipped"], *opened["skipped"]]
+        resumed_from = self._moved = opened.offset
+        self._total, skipped = opened.total, [*listed.skipped, *opened.skipped]
         for path in skipped:
             self._job.log(f"Skipping {path}: it is closed to tools, or is no file, folder or symlink.")
-        self._job.log(f"{f'Resuming at byte {resumed_from} of' if resumed_from else 'Sending'} {self._total} bytes.")
+        doing = f"Resuming at byte {resumed_from} of" if resumed_from else "Sending"
+        self._job.log(f"{doing} {self._total} bytes.")
         self._report("transferring")
         pace = Pace(self._order.chunk_size)
         digest = await pump(self._source.step, self._destination.step, resumed_from, self._total, pace, self._advance)
         self._report("verifying")
         receipt = {
-            "type": listing.body["type"],
+            "type": listed.type,
             "bytes": self._total,
-            "sha256": digest or opened["sha256"],
+            "sha256": digest or opened.sha256,
             "chunks": self._chunks,
-            "entries": opened["entries"],
+            "entries": opened.entries,
             "resumed_from": resumed_from,
             "skipped": skipped[:_MOST_SKIPPED_SHOWN],
             "skipped_count": len(skipped),
         }
-        await self._destination.step("deliver", Message({"receipt": receipt}))
+        await self._destination.step("deliver", Receipt(receipt=receipt).message())
         return receipt
 
-    async def _line_up(self, listing: Message) -> JsonObject:
+    async def _line_up(self, listing: Message) -> OpenReply:
         """Bring both ends to the same offset, with the same digest of what lies before it."""
         for resume in (True, False):
-            opened = (await self._destination.step("open", Message({"resume": resume}, listing.blobs))).body
-            sought = await self._source.step("seek", Message({key: opened[key] for key in ("offset", "refused")}))
-            if sought.body["sha256"] == opened["sha256"]:
+            opening = OpenRequest(resume=resume).message(listing.blobs)
+            opened = OpenReply.of(await self._destination.step("open", opening))
+            seeking = SeekRequest(offset=opened.offset, refused=opened.refused).message()
+            sought = Digest.of(await self._source.step("seek", seeking))
+            if sought.sha256 == opened.sha256:
                 return opened
             self._job.log("The partial copy does not match the source, so the transfer starts again.")
         raise ToolError("bad_transfer", "The two ends cannot agree on where to start.")

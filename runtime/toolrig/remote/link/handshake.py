@@ -2,17 +2,25 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from typing import Any
 
-from pydantic import ConfigDict
+from pydantic import Field
 
-from toolrig.base.model import JsonObject, Model
+from toolrig.base.errors import ToolError
+from toolrig.base.model import JsonObject
 from toolrig.catalog.catalog import Catalog
 from toolrig.catalog.packs import Tool
+from toolrig.remote.link.messages import Body
+from toolrig.version import __version__
 
-# Raise this when the two sides of different releases could no longer understand each other.
-PROTOCOL = 1
-PROTOCOL_HEADER = "Toolrig-Protocol"
+# The versions of the link's protocol that this release speaks. Raise the newest for a change that an older peer would
+# misread, and use it only where `Welcome.protocol` allows. Raising the oldest would lock out released workers.
+OLDEST_PROTOCOL = 1
+NEWEST_PROTOCOL = 1
+# A worker names its range in these. One of the first release sends only the first, and speaks only that version.
+OLDEST_PROTOCOL_HEADER = "Toolrig-Protocol"
+NEWEST_PROTOCOL_HEADER = "Toolrig-Protocol-Newest"
 # Tells the controller's own refusal, which is final, from that of a proxy on the way.
 REFUSAL_HEADER = "Toolrig-Refusal"
 
@@ -24,9 +32,7 @@ SCRIPT_PATH = "/worker/join.py"
 REPLACED = 4000
 
 
-class Greeting(Model):
-    model_config = ConfigDict(extra="ignore")
-
+class Greeting(Body):
     # Names the `Peer` on both sides. A worker offers its last one, and the controller keeps it or starts another.
     peer: str
     received: int
@@ -41,7 +47,30 @@ class Hello(Greeting):
 class Welcome(Greeting):
     name: str
     silence_s: float
+    # The controller's tools that the worker lacks.
     mismatched: list[str]
+    # Those that it has in another version.
+    differing: list[str] = Field(default_factory=list)
+    protocol: int = 1
+
+
+def offered_protocols() -> dict[str, str]:
+    """The headers in which a worker names the versions that it speaks."""
+    return {OLDEST_PROTOCOL_HEADER: str(OLDEST_PROTOCOL), NEWEST_PROTOCOL_HEADER: str(NEWEST_PROTOCOL)}
+
+
+def agreed_protocol(headers: Mapping[str, str]) -> int:
+    """The newest version that both this controller and the worker speak. Raises `ToolError` if there is none."""
+    try:
+        their_oldest = int(headers[OLDEST_PROTOCOL_HEADER])
+        their_newest = int(headers.get(NEWEST_PROTOCOL_HEADER, their_oldest))
+    except (KeyError, ValueError):
+        raise ToolError("protocol", "The worker names no protocol version. Join it with a new invite.") from None
+    if their_oldest > NEWEST_PROTOCOL:
+        raise ToolError("protocol", f"The controller's toolrig {__version__} is too old for this worker. Upgrade it.")
+    if their_newest < OLDEST_PROTOCOL:
+        raise ToolError("protocol", f"The controller needs toolrig {__version__} here. Join with a new invite.")
+    return min(their_newest, NEWEST_PROTOCOL)
 
 
 def fingerprints(catalog: Catalog) -> dict[str, str]:

@@ -14,7 +14,7 @@ from typing import Protocol
 
 from pydantic_core import from_json, to_json
 
-from toolrig.base.model import JsonObject
+from toolrig.remote.link.messages import Message
 
 FRAGMENT_BYTES = 256 * 1024
 _LARGEST_MESSAGE = 512 * 1024 * 1024
@@ -35,14 +35,6 @@ class Socket(Protocol):
     async def send(self, frame: bytes) -> None: ...
 
     async def receive(self) -> bytes: ...
-
-
-@dataclass(frozen=True, slots=True)
-class Message:
-    """A JSON object, and raw bytes that travel beside it."""
-
-    body: JsonObject = field(default_factory=dict)
-    blobs: Sequence[bytes] = ()
 
 
 @dataclass(slots=True)

@@ -7,9 +7,9 @@ from collections.abc import Awaitable, Callable
 from typing import TypeAlias
 
 from toolrig.base.errors import ToolError, from_os_error
-from toolrig.base.model import JsonObject
-from toolrig.core.pipeline.bounds import without_surrogates
-from toolrig.remote.link.link import Link, Message
+from toolrig.remote.link.link import Link
+from toolrig.remote.link.messages import Envelope, Message, Operation
+from toolrig.text.surrogates import without_surrogates
 
 logger = logging.getLogger(__name__)
 
@@ -32,25 +32,24 @@ class Peer:
         self._awaited: dict[int, asyncio.Future[Message]] = {}
         self._serving: dict[int, asyncio.Task[None]] = {}
 
-    async def request(self, operation: str, message: Message, *, bulk: bool = False) -> Message:
+    async def request(self, operation: Operation, message: Message, *, bulk: bool = False) -> Message:
         """Raises the other side's `ToolError`, or `PeerLost`. Cancelling it cancels the work there."""
         if self.lost:
             raise PeerLost
         number = next(self._numbers)
-        self.link.send(Message({"request": number, "do": operation, "body": message.body}, message.blobs), bulk=bulk)
+        self.link.send(Envelope(request=number, do=operation, body=message.body).message(message.blobs), bulk=bulk)
         self._awaited[number] = asyncio.get_running_loop().create_future()
         try:
             return await self._awaited[number]
         except asyncio.CancelledError:
-            self.link.send(Message({"cancel": number}), bulk=bulk)
+            self.link.send(Envelope(cancel=number).message(), bulk=bulk)
             raise
         finally:
             del self._awaited[number]
 
-    def notify(self, operation: str, message: Message) -> None:
+    def notify(self, operation: Operation, message: Message) -> None:
         """A request whose reply nobody waits for."""
-        body = without_surrogates(message.body)
-        self.link.send(Message({"request": next(self._numbers), "do": operation, "body": body}))
+        self.link.send(Envelope(request=next(self._numbers), do=operation, body=message.body).message())
 
     def lose(self) -> None:
         """Give up on the other side. Nothing that is still queued for it will be sent."""
@@ -62,37 +61,46 @@ class Peer:
             task.cancel()
 
     def _take(self, message: Message) -> None:
-        header = message.body
-        if "request" in header:
-            number = header["request"]
-            request = Message(header["body"], message.blobs)
-            self._serving[number] = asyncio.create_task(self._answer(number, header["do"], request))
-            self._serving[number].add_done_callback(lambda _: self._serving.pop(number, None))
-        elif "cancel" in header:
-            if task := self._serving.get(header["cancel"]):
+        envelope = Envelope.of(message)
+        content = Message(envelope.body or {}, message.blobs)
+        if envelope.request is not None:
+            self._start_serving(envelope.request, envelope.do or "", content)
+        elif envelope.cancel is not None:
+            if task := self._serving.get(envelope.cancel):
                 task.cancel()
-        elif (reply := self._awaited.get(header["reply"])) and not reply.done():
-            if "error" in header:
-                reply.set_exception(ToolError(header["error"], header["message"]))
+        elif envelope.reply is not None:
+            awaited = self._awaited.get(envelope.reply)
+            if awaited is None or awaited.done():
+                return
+            if envelope.error:
+                awaited.set_exception(ToolError(envelope.error, envelope.reason or ""))
             else:
-                reply.set_result(Message(header["body"], message.blobs))
+                awaited.set_result(content)
+        else:
+            raise ValueError("neither a request, a cancellation nor a reply")
+
+    def _start_serving(self, number: int, operation: str, request: Message) -> None:
+        self._serving[number] = asyncio.create_task(self._answer(number, operation, request))
+        self._serving[number].add_done_callback(lambda _: self._serving.pop(number, None))
 
     async def _answer(self, number: int, operation: str, request: Message) -> None:
         try:
             reply = await self._serve(self, operation, request)
-            self.link.send(Message({"reply": number, "body": reply.body}, reply.blobs), bulk=bool(reply.blobs))
+            self.link.send(Envelope(reply=number, body=reply.body).message(reply.blobs), bulk=bool(reply.blobs))
         except Exception as error:
-            self.link.send(Message({"reply": number, **_describe(operation, error)}))
+            failure = _coded(operation, error)
+            reason = without_surrogates(failure.message)
+            self.link.send(Envelope(reply=number, error=failure.code, message=reason).message())
 
 
 def unknown_operation(operation: str) -> ToolError:
-    return ToolError("schema_mismatch", f"The other side does not know `{operation}`. Run one toolrig version on both.")
+    return ToolError("schema_mismatch", f"The other side does not know `{operation}`. Upgrade its toolrig.")
 
 
-def _describe(operation: str, error: Exception) -> JsonObject:
+def _coded(operation: str, error: Exception) -> ToolError:
     if isinstance(error, OSError) and error.errno:
         error = from_os_error(error)
     if not isinstance(error, ToolError):
         logger.error("Serving `%s` failed unexpectedly", operation, exc_info=error)
         error = ToolError("internal", f"The other side hit a bug ({type(error).__name__}). Its log has the details.")
-    return {"error": error.code, "message": without_surrogates(error.message)}
+    return error

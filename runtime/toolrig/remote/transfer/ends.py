@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from toolrig.base.errors import ToolError, from_os_error
+from toolrig.base.model import JsonObject
 from toolrig.jail.workspace import Location
-from toolrig.remote.link.link import Message
+from toolrig.remote.link.messages import Message
 from toolrig.remote.link.peer import unknown_operation
 from toolrig.remote.transfer import manifest
 from toolrig.remote.transfer.manifest import Entry
@@ -17,6 +18,16 @@ from toolrig.remote.transfer.receiver import Receiver
 from toolrig.remote.transfer.records import TransferRecord, TransferRecords
 from toolrig.remote.transfer.sender import Stream, list_source, locate_source
 from toolrig.remote.transfer.staging import Staging, is_protected, locate_destination
+from toolrig.remote.transfer.steps import (
+    Digest,
+    ListReply,
+    OpenReply,
+    OpenRequest,
+    ReadRequest,
+    Receipt,
+    SeekRequest,
+    WriteRequest,
+)
 
 if TYPE_CHECKING:
     from toolrig.core.runtime import Runtime
@@ -39,17 +50,17 @@ class End:
                 case "list":
                     return self._list()
                 case "seek":
-                    return self._seek(request, abandoned)
+                    return self._seek(SeekRequest.of(request), abandoned)
                 case "read":
-                    return self._read(request)
+                    return self._read(ReadRequest.of(request))
                 case "receipt":
-                    return Message({"receipt": self._receipt()})
+                    return Receipt(receipt=self._receipt()).message()
                 case "open":
-                    return self._open(request, abandoned)
+                    return self._open(OpenRequest.of(request), request.blobs[0], abandoned)
                 case "write":
-                    return self._write(request)
+                    return self._write(WriteRequest.of(request), request.blobs[0])
                 case "deliver":
-                    return self._deliver(request)
+                    return self._deliver(Receipt.of(request).receipt)
                 case "clear":
                     return self._clear()
         except OSError as error:
@@ -68,36 +79,39 @@ class End:
         source = locate_source(self._workspace, self._records.get(self._id).path)
         entries, skipped = list_source(self._workspace, source)
         self._listed = source, entries
-        return Message({"type": entries[0].kind, "skipped": manifest.shown(skipped)}, [manifest.encode(entries)])
+        return ListReply(type=entries[0].kind, skipped=manifest.shown(skipped)).message([manifest.encode(entries)])
 
-    def _seek(self, request: Message, abandoned: threading.Event) -> Message:
+    def _seek(self, request: SeekRequest, abandoned: threading.Event) -> Message:
         """Leave out what the destination refused, and pass over what it has."""
         if self._listed is None:
             raise _out_of_step()
         self.close()
         source, entries = self._listed
-        refused = [entries[index].path for index in request.body["refused"]]
+        refused = [entries[index].path for index in request.refused]
         self._stream = Stream(source, manifest.without(entries, refused))
-        self._stream.skip_to(request.body["offset"], abandoned)
-        return Message({"sha256": self._stream.digest.hexdigest()})
+        self._stream.skip_to(request.offset, abandoned)
+        return Digest(sha256=self._stream.digest.hexdigest()).message()
 
-    def _read(self, request: Message) -> Message:
-        if self._stream is None or self._stream.offset != request.body["offset"]:
+    def _read(self, request: ReadRequest) -> Message:
+        if self._stream is None or self._stream.offset != request.offset:
             raise _out_of_step()
-        data = self._stream.read(request.body["size"])
-        return Message({"sha256": self._stream.digest.hexdigest()}, [data])
+        data = self._stream.read(request.size)
+        return Digest(sha256=self._stream.digest.hexdigest()).message([data])
 
-    def _receipt(self) -> object:
+    def _receipt(self) -> JsonObject | None:
         """What was delivered, if this transfer was. A crash may have kept the news from the controller."""
         record = self._records.find(self._id)
         if record is None or record.receipt is None:
             return None
         staging = self._staging(record)
-        return json.loads(record.receipt) if staging and staging.inode() != record.inode else None
+        if staging is None or staging.inode() == record.inode:
+            return None
+        receipt: JsonObject = json.loads(record.receipt)
+        return receipt
 
-    def _open(self, request: Message, abandoned: threading.Event) -> Message:
+    def _open(self, request: OpenRequest, listing: bytes, abandoned: threading.Event) -> Message:
         self.close()
-        record, listing = self._records.get(self._id), request.blobs[0]
+        record = self._records.get(self._id)
         listed = manifest.decode(listing)
         destination = locate_destination(self._workspace, record.path, listed[0].kind, record.overwrite)
         refused = self._refused(listed, destination)
@@ -108,19 +122,17 @@ class End:
         self._records.stage(self._id, os.fsencode(staging.folder.absolute))
         staging = Staging(staging.folder, destination)
         receiver = self._receiver = Receiver(staging, entries)
-        if not (staging.prepare(listing) and request.body["resume"] and receiver.resume(abandoned)):
+        if not (staging.prepare(listing) and request.resume and receiver.resume(abandoned)):
             receiver = self._receiver = Receiver(staging, entries)
             receiver.start()
-        return Message(
-            {
-                "offset": receiver.offset,
-                "total": receiver.total,
-                "sha256": receiver.digest.hexdigest(),
-                "entries": len(entries) - 1,
-                "refused": refused,
-                "skipped": manifest.shown([listed[index] for index in refused]),
-            }
-        )
+        return OpenReply(
+            offset=receiver.offset,
+            total=receiver.total,
+            sha256=receiver.digest.hexdigest(),
+            entries=len(entries) - 1,
+            refused=refused,
+            skipped=manifest.shown([listed[index] for index in refused]),
+        ).message()
 
     def _refused(self, listed: list[Entry], destination: Location) -> list[int]:
         """The places in the list of what may not land here. A folder stands for all that is in it."""
@@ -129,24 +141,24 @@ class End:
         }
         return [index for path, index in closed.items() if path.rpartition("/")[0] not in closed]
 
-    def _write(self, request: Message) -> Message:
+    def _write(self, request: WriteRequest, data: bytes) -> Message:
         # A receiver that fails is not put back: the chunks behind this one must not land after a hole.
         receiver, self._receiver = self._receiver, None
-        if receiver is None or receiver.offset != request.body["offset"]:
+        if receiver is None or receiver.offset != request.offset:
             self._receiver = receiver
             raise _out_of_step()
         try:
-            receiver.write(request.blobs[0])
+            receiver.write(data)
         except BaseException:
             receiver.close()
             raise
         self._receiver = receiver
         return Message()
 
-    def _deliver(self, request: Message) -> Message:
-        if self._receiver is None:
+    def _deliver(self, receipt: JsonObject | None) -> Message:
+        if self._receiver is None or receipt is None:
             raise _out_of_step()
-        record, receipt = self._records.get(self._id), request.body["receipt"]
+        record = self._records.get(self._id)
         # Much may have happened at the destination since it was last looked at.
         locate_destination(self._workspace, record.path, receipt["type"], record.overwrite)
         self._receiver.seal(receipt["sha256"])
@@ -164,7 +176,7 @@ class End:
             staging.remove()
         if receipt is None:
             self._records.forget(self._id)
-        return Message({"receipt": receipt})
+        return Receipt(receipt=receipt).message()
 
     def _staging(self, record: TransferRecord) -> Staging | None:
         root = self._workspace.root

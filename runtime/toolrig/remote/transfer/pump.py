@@ -6,9 +6,10 @@ from collections import deque
 from collections.abc import Awaitable, Callable
 from typing import TypeAlias
 
-from toolrig.remote.link.link import Message
+from toolrig.remote.link.messages import Message
+from toolrig.remote.transfer.steps import Digest, ReadRequest, StepName, WriteRequest
 
-Step: TypeAlias = Callable[[str, Message], Awaitable[Message]]
+Step: TypeAlias = Callable[[StepName, Message], Awaitable[Message]]
 
 CHUNK_BYTES = 1024 * 1024
 _SMALLEST_CHUNK = 16 * 1024
@@ -62,12 +63,12 @@ async def pump(
 
     async def move(start: int, size: int, turn: asyncio.Event, next_turn: asyncio.Event) -> tuple[int, str]:
         began = time.monotonic()
-        chunk = await source("read", Message({"offset": start, "size": size}))
+        chunk = await source("read", ReadRequest(offset=start, size=size).message())
         await turn.wait()
         next_turn.set()
-        await destination("write", Message({"offset": start}, chunk.blobs))
+        await destination("write", WriteRequest(offset=start).message(chunk.blobs))
         pace.answered(size, time.monotonic() - began)
-        return start + size, chunk.body["sha256"]
+        return start + size, Digest.of(chunk).sha256
 
     keep_freed_memory()
     under_way: deque[asyncio.Task[tuple[int, str]]] = deque()

@@ -1,4 +1,4 @@
-"""A machine's part in transfers. The controller calls its own transfers, and a worker's over the link."""
+"""A machine's part in transfers. The controller calls its own service directly, and a worker's over the link."""
 
 import asyncio
 import re
@@ -9,14 +9,14 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from toolrig.base.errors import ToolError
-from toolrig.base.model import JsonObject
 from toolrig.core.services import Service
-from toolrig.remote.link.link import Message
+from toolrig.remote.link.messages import AgreeReply, Message, TransferTerms
 from toolrig.remote.transfer.ends import End
 from toolrig.remote.transfer.pump import keep_freed_memory
 from toolrig.remote.transfer.records import TransferRecords
 from toolrig.remote.transfer.sender import locate_source
 from toolrig.remote.transfer.staging import locate_destination
+from toolrig.remote.transfer.steps import StepAddress
 
 if TYPE_CHECKING:
     from toolrig.core.runtime import Runtime
@@ -41,17 +41,18 @@ class TransferService(Service):
         self._records = runtime.services.get(TransferRecords)
         self._open: dict[str, _Open] = {}
 
-    async def agree(self, terms: JsonObject) -> JsonObject:
-        """Check the path of one end, and take it on. A destination's terms say what `type` of thing will arrive."""
-        if not _ID.fullmatch(terms["id"]):
+    async def agree(self, terms: TransferTerms) -> AgreeReply:
+        """Check the path of one end, and take it on."""
+        if not _ID.fullmatch(terms.id):
             raise ToolError("bad_transfer", "The transfer's id is malformed.")
         found = await asyncio.to_thread(self._inspect, terms)
-        self._records.agree(terms["id"], found["path"], terms.get("overwrite", False))
+        await self.runtime.store.run(self._records.agree, terms.id, found.path, terms.overwrite)
         self.runtime.spawn(self.sweep())
         return found
 
     async def step(self, request: Message) -> Message:
-        id, name = request.body["id"], request.body["step"]
+        address = StepAddress.of(request)
+        id, name = address.id, address.step
         if id not in self._open:
             keep_freed_memory()
             self._open[id] = _Open(End(self.runtime, id))
@@ -69,11 +70,11 @@ class TransferService(Service):
 
     async def sweep(self) -> None:
         long_ago = self.runtime.clock() - _KEPT_S
-        for stale in self._records.untouched_since(long_ago):
+        for stale in await self.runtime.store.read(self._records.untouched_since, long_ago):
             if stale.id not in self._open or self._open[stale.id].used_at < long_ago:
                 with suppress(ToolError):
-                    await self.step(Message({"id": stale.id, "step": "clear"}))
-                    self._records.forget(stale.id)
+                    await self.step(StepAddress(id=stale.id, step="clear").message())
+                    await self.runtime.store.run(self._records.forget, stale.id)
 
     async def close(self) -> None:
         """Partial copies stay, to be resumed."""
@@ -81,9 +82,9 @@ class TransferService(Service):
             await asyncio.wrap_future(opened.thread.submit(opened.end.close))
             opened.thread.shutdown(wait=False)
 
-    def _inspect(self, terms: JsonObject) -> JsonObject:
+    def _inspect(self, terms: TransferTerms) -> AgreeReply:
         workspace = self.runtime.workspace
-        if "type" in terms:
-            return {"path": locate_destination(workspace, terms["path"], terms["type"], terms["overwrite"]).relative}
-        source = locate_source(workspace, terms["path"])
-        return {"path": source.relative, "type": "dir" if source.absolute.is_dir() else "file"}
+        if terms.type is not None:
+            return AgreeReply(path=locate_destination(workspace, terms.path, terms.type, terms.overwrite).relative)
+        source = locate_source(workspace, terms.path)
+        return AgreeReply(path=source.relative, type="dir" if source.absolute.is_dir() else "file")

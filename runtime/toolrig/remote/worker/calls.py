@@ -3,27 +3,37 @@
 import asyncio
 import sys
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict, replace
 from functools import partial
 
 from toolrig.base.errors import ToolError
-from toolrig.base.model import JsonObject
 from toolrig.base.results import Result
 from toolrig.catalog.specs import Policy
-from toolrig.core import pipeline
 from toolrig.core.asking import Answer, Question
 from toolrig.core.call import Call, Caller
-from toolrig.core.pipeline.approval import approve
-from toolrig.core.pipeline.failures import report_failures
-from toolrig.core.pipeline.mode import check_mode
-from toolrig.core.pipeline.record import record
 from toolrig.core.runtime import Runtime
-from toolrig.remote.link.link import Message
+from toolrig.remote.link.messages import (
+    AgreeRequest,
+    AskReply,
+    AskRequest,
+    CallReply,
+    CallRequest,
+    Message,
+    OnBehalfOf,
+    Progress,
+    ResetReply,
+    ToolRequest,
+)
 from toolrig.remote.link.peer import Peer, PeerLost, unknown_operation
 from toolrig.remote.transfer.service import TransferService
+from toolrig.text.surrogates import without_surrogates
+
+# Being the source of a transfer only reads, whatever the tool does elsewhere.
+_SOURCE_POLICY = Policy("read", gated=False, scopes=())
 
 
 class WorkerCalls:
+    """Answers the controller's requests. `serve` is what a `Peer` is given."""
+
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._running: dict[Call, asyncio.Task[Result]] = {}
@@ -31,57 +41,65 @@ class WorkerCalls:
     async def serve(self, peer: Peer, operation: str, request: Message) -> Message:
         match operation:
             case "call":
-                return await self._call(peer, request.body)
+                return await self._call(peer, CallRequest.of(request))
             case "reset":
-                return self._reset()
+                return self._reset().message()
             case "agree":
-                return await self._agree(peer, request.body)
+                return await self._agree(peer, AgreeRequest.of(request))
             case "transfer":
                 return await self._runtime.services.get(TransferService).step(request)
         raise unknown_operation(operation)
 
-    async def _call(self, peer: Peer, body: JsonObject) -> Message:
-        call = self._new_call(peer, body)
+    async def _call(self, peer: Peer, request: CallRequest) -> Message:
+        call = self._new_call(peer, request)
         if not call.spec.remote:
             raise ToolError("schema_mismatch", f"{call.name} is not a remote tool on this worker.")
         _load_handler(call)
-        call.result_limit = body["limit"]
-        result = await self._run(peer, call, pipeline.run)
-        described = {"images": [image.mime_type for image in result.images], "meta": result.meta}
-        course = {"limit": call.result_limit, "begun": call.begun}
-        return Message({**result.envelope(), **described, **course}, [image.data for image in result.images])
+        call.result_limit = request.limit
+        result = await self._run(peer, call, self._runtime.pipeline.run)
+        reply = CallReply(
+            ok=result.ok,
+            message=result.message,
+            data=result.data,
+            images=[image.mime_type for image in result.images],
+            meta=result.meta,
+            limit=call.result_limit,
+            begun=call.begun,
+        )
+        return reply.message([image.data for image in result.images])
 
-    async def _agree(self, peer: Peer, body: JsonObject) -> Message:
+    async def _agree(self, peer: Peer, request: AgreeRequest) -> Message:
         """Take on one end of a transfer, if this worker's mode and its caller allow the tool that asks."""
-        transfers, terms = self._runtime.services.get(TransferService), body["terms"]
-        call = self._new_call(peer, body)
-        if "type" not in terms:
-            # Being the source only reads.
-            spec = replace(call.spec, policy=Policy("read", False, ()), policy_parameter=None)
-            call.tool = replace(call.tool, spec=spec)
+        call = self._new_call(peer, request)
+        if request.terms.type is None:
+            call.own_policy = _SOURCE_POLICY
 
         async def agree(call: Call) -> Result:
-            return Result(True, "", await transfers.agree(terms))
+            return Result.success(await call.service(TransferService).agree(request.terms))
 
-        permitted = partial(check_mode, proceed=partial(approve, proceed=agree))
-        result = await self._run(peer, call, partial(record, proceed=partial(report_failures, proceed=permitted)))
+        result = await self._run(peer, call, partial(self._runtime.pipeline.permit, work=agree))
         result.raise_if_failed()
         return Message(result.data)
 
-    def _reset(self) -> Message:
-        counts = {"queued": 0, "reads": 0, "preserved": 0}
+    def _reset(self) -> ResetReply:
+        counts = ResetReply()
         for call, task in self._running.items():
-            if _is_safe_to_cancel(call):
-                task.cancel()
-            counts["queued" if not call.begun else "reads" if _is_safe_to_cancel(call) else "preserved"] += 1
-        return Message(counts)
+            if not _is_safe_to_cancel(call):
+                counts.preserved += 1
+                continue
+            task.cancel()
+            if call.begun:
+                counts.reads += 1
+            else:
+                counts.queued += 1
+        return counts
 
-    def _new_call(self, peer: Peer, body: JsonObject) -> Call:
-        tool = self._runtime.catalog.tools.get(body["tool"])
+    def _new_call(self, peer: Peer, request: ToolRequest) -> Call:
+        tool = self._runtime.catalog.tools.get(request.tool)
         if tool is None:
-            raise ToolError("schema_mismatch", f"The worker has no {body['tool']}. Run one toolrig version on both.")
+            raise ToolError("schema_mismatch", f"The worker has no {request.tool}. Join it again with a new invite.")
         # With the controller's id, the two audit logs can be read side by side.
-        return Call(self._runtime, tool, _caller(peer, body["caller"]), body["arguments"], id=body["caller"]["call"])
+        return Call(self._runtime, tool, _caller(peer, request.caller), request.arguments, id=request.caller.call)
 
     async def _run(self, peer: Peer, call: Call, stages: Callable[[Call], Awaitable[Result]]) -> Result:
         async def run() -> Result:
@@ -120,18 +138,20 @@ def _is_safe_to_cancel(call: Call) -> bool:
     return not call.begun or call.policy.effect == "read"
 
 
-def _caller(peer: Peer, given: JsonObject) -> Caller:
+def _caller(peer: Peer, given: OnBehalfOf) -> Caller:
     async def ask(call: Call, question: Question) -> Answer:
+        request = AskRequest(call=given.call, kind=question.kind, text=question.text, choices=list(question.choices))
         try:
-            return Answer(**(await peer.request("ask", Message({"call": given["call"], **asdict(question)}))).body)
+            reply = AskReply.of(await peer.request("ask", request.message()))
         except PeerLost:
             raise ToolError("nobody_to_ask", "The controller went away before it answered.") from None
+        return Answer(reply.accepted, reply.text)
 
     async def report(message: str) -> None:
         # A call never waits for its progress to arrive, and nobody wants old news after a reconnect.
         if peer.link.connected:
-            peer.notify("progress", Message({"call": given["call"], "message": message}))
+            peer.notify("progress", Progress(call=given.call, message=without_surrogates(message)).message())
 
-    scopes = None if given["scopes"] is None else frozenset(given["scopes"])
-    on_progress = report if given["progress"] else None
-    return Caller(given["client"], given["actor"], scopes, ask, on_progress, unproven=given["unproven"])
+    scopes = None if given.scopes is None else frozenset(given.scopes)
+    on_progress = report if given.progress else None
+    return Caller(given.client, given.actor, scopes, ask, on_progress, unproven=given.unproven)

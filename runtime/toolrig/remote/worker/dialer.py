@@ -20,13 +20,12 @@ from toolrig.jail.workspace import printable
 from toolrig.remote.bootstrap import is_loopback
 from toolrig.remote.link.handshake import (
     LINK_PATH,
-    PROTOCOL,
-    PROTOCOL_HEADER,
     REFUSAL_HEADER,
     REPLACED,
     Hello,
     Welcome,
     fingerprints,
+    offered_protocols,
 )
 from toolrig.remote.link.link import LinkBroken
 from toolrig.remote.link.peer import Peer
@@ -105,7 +104,7 @@ class Dialer:
         url = self._identity.url
         connection = await connect(
             "ws" + url.removeprefix("http") + LINK_PATH,
-            additional_headers={"Authorization": f"Bearer {self._identity.token}", PROTOCOL_HEADER: str(PROTOCOL)},
+            additional_headers={"Authorization": f"Bearer {self._identity.token}", **offered_protocols()},
             proxy=None if is_loopback(url) else True,
             compression=None,
             ping_interval=None,
@@ -117,7 +116,7 @@ class Dialer:
             async with asyncio.timeout(_HANDSHAKE_S):
                 await carrier.send(self._hello().model_dump_json().encode())
                 welcome = Welcome.model_validate_json(await carrier.receive())
-            self._settle_in(welcome)
+            self._take_welcome(welcome)
             await self._peer.link.carry(carrier, welcome.received, welcome.silence_s)
         except LinkBroken:
             self._start_over("")
@@ -153,12 +152,15 @@ class Dialer:
         self._peer.lose()
         self._peer = Peer(peer_id, self._calls.serve)
 
-    def _settle_in(self, welcome: Welcome) -> None:
+    def _take_welcome(self, welcome: Welcome) -> None:
         self._delay_s = _FIRST_DELAY_S
         if welcome.peer != self._peer.id:
             self._start_over(welcome.peer)
         self._say(f"Connected to {self._identity.url} as {welcome.name}, in {self._runtime.workspace.root}.")
         if welcome.mismatched:
+            self._say(f"These tools of the controller's cannot run here: {', '.join(welcome.mismatched)}.")
+        if welcome.differing:
             self._say(
-                f"These tools differ from the controller's, and will be refused: {', '.join(welcome.mismatched)}."
+                f"These tools have another version at the controller: {', '.join(welcome.differing)}. "
+                "A call is refused only if it uses what this worker lacks."
             )

@@ -1,7 +1,6 @@
 """What a worker keeps from joining, so that `toolrig worker run` needs no flags."""
 
 import json
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import ConfigDict
 
+from toolrig.base.atomic import write_atomically
 from toolrig.base.errors import ToolrigError
 from toolrig.base.model import Model
 from toolrig.catalog.specs import Mode
@@ -36,12 +36,8 @@ def identity_file(state_dir: Path) -> Path:
 
 
 def save(identity: Identity, state_dir: Path) -> None:
-    draft = state_dir / f"{_FILE}.new"
-    with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8") as file:
-        file.write(json.dumps(identity.model_dump(), indent=1))
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(identity_file(state_dir))
+    content = json.dumps(identity.model_dump(), indent=1).encode()
+    write_atomically(identity_file(state_dir), content, mode=0o600, durable=True)
 
 
 def load(state_dir: Path) -> Identity:

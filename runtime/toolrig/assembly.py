@@ -1,0 +1,26 @@
+"""Puts a runtime together. The core layer cannot import the layers above it, so their parts are handed in here."""
+
+import time
+from collections.abc import Callable
+
+from toolrig.core.events import CallEnded
+from toolrig.core.pipeline import Pipeline
+from toolrig.core.runtime import Runtime
+from toolrig.engines.sessions.tracking import record_activity, track_session
+from toolrig.remote.routing import route
+from toolrig.settings.sources import Sources
+
+
+def build_runtime(sources: Sources, *, clock: Callable[[], float] = time.time) -> Runtime:
+    """A runtime with Logical Sessions, routing to workers, and recovery of a dead server's processes."""
+    pipeline = Pipeline(track_session=track_session, route=route)
+    runtime = Runtime(sources, pipeline, recoveries=[_end_abandoned_processes], clock=clock)
+    runtime.events.listen(CallEnded, record_activity)
+    return runtime
+
+
+async def _end_abandoned_processes(runtime: Runtime) -> None:
+    # Imported late, so that the first `tools/list` does not wait for the process engine.
+    from toolrig.engines.processes.supervisor import reap_abandoned
+
+    await reap_abandoned(runtime)
