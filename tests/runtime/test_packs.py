@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import pytest
+from mcp import MCPError
 
 from toolrig import ToolrigError
 from toolrig.catalog.catalog import Catalog
@@ -16,3 +17,15 @@ def test_a_duplicate_tool_name_is_an_error(probe_pack):
 def test_an_unknown_pack_is_named(probe_pack):
     with pytest.raises(ToolrigError, match=r"No pack named `prob` is installed\. Did you mean `probe`"):
         load_packs(["prob"])
+
+
+def test_a_packs_own_profile_serves_no_core_tool(probe_pack, make_rig):
+    rig = make_rig(packs=["probe"], profile="probing")
+    listed = {tool.name for tool in rig.run(rig.client.list_tools).tools}
+    assert listed == {tool.spec.name for tool in load_packs(["probe"])[-1].tools}
+    with pytest.raises(MCPError, match="The `probing` profile does not list `run_shell`"):
+        rig.run(rig.client.call_tool, "run_shell", {"command": "true"})
+
+
+def test_a_core_profile_lists_a_named_packs_tools_too(probe_pack):
+    assert {"probe_echo", "run_shell"} <= Catalog(load_packs(["probe"]), "coding").listed.keys()

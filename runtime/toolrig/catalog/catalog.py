@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from toolrig.base.errors import ToolrigError, did_you_mean
 from toolrig.base.model import JsonObject
 from toolrig.catalog.hooks import Hooks
-from toolrig.catalog.packs import Pack, Tool
-from toolrig.catalog.specs import ToolSpec
+from toolrig.catalog.packs import CORE_PACK, Pack, Tool
+from toolrig.catalog.specs import Profile, ToolSpec
 from toolrig.catalog.translations import ENGLISH, load_translations, translate
 
 
@@ -27,12 +27,7 @@ class Catalog:
                 f"Unknown profile `{profile}`.{did_you_mean(profile, profiles)} Known: {', '.join(profiles)}."
             )
         self.profile = profiles[profile]
-        # A pack that has no say in the profile was named on purpose, so all of its tools are listed.
-        self.listed = {
-            name: tool
-            for name, tool in self.tools.items()
-            if name in self.profile.tools or profile not in tool.pack.profiles
-        }
+        self.listed = {name: tool for name, tool in self.tools.items() if _is_listed(tool, self.profile)}
         self._translations = load_translations(packs, language)
 
     def descriptors(self) -> list[JsonObject]:
@@ -49,6 +44,13 @@ class Catalog:
 
     def hooks(self) -> Iterator[Hooks]:
         return (group.hooks for pack in self.packs for group in pack.groups)
+
+
+def _is_listed(tool: Tool, profile: Profile) -> bool:
+    if tool.spec.name in profile.tools:
+        return True
+    # An outside pack that has no say in the profile was named on purpose. The core pack loads without being named.
+    return tool.pack.name != CORE_PACK and profile.name not in tool.pack.profiles
 
 
 def without_parameters(schema: JsonObject, hidden: frozenset[str]) -> JsonObject:

@@ -1,0 +1,6 @@
+profiles:
+  probing:
+    description: The probe pack alone.
+    instructions: Probe.
+    include: ["probe/*"]
+    mode: auto
