@@ -13,10 +13,21 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, slots=True)
+class Offer:
+    """A wider yes that an approval offers. It becomes a grant if the person takes it."""
+
+    kind: Literal["command", "folder", "host"]
+    # A pattern such as `git diff *`, a folder of the workspace, or `host:port`.
+    value: str
+    lasts: Literal["session", "server"]
+
+
+@dataclass(frozen=True, slots=True)
 class Question:
     kind: Literal["approval", "question"]
     text: str
     choices: tuple[str, ...] = ()
+    offers: tuple[Offer, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +36,8 @@ class Answer:
 
     accepted: bool
     text: str = ""
+    # The one of the question's offers that the person took.
+    offer: Offer | None = None
 
 
 Asker: TypeAlias = Callable[["Call", Question], Awaitable[Answer]]
@@ -34,10 +47,29 @@ Awaited = TypeVar("Awaited")
 
 async def ask(call: "Call", question: Question) -> Answer:
     """Ask through the caller's own channel, else through the runtime's (a connected viewer). Never waits on nobody."""
-    asker = call.caller.asker or call.runtime.fallback_asker
+    # What a call leaves running, such as a job, may ask after the caller's request is over.
+    own_asker = None if call.ended.is_set() else call.caller.asker
+    asker = own_asker or call.runtime.fallback_asker
     if asker is None:
         raise no_way_to_ask(call)
-    return await _in_time(call, asker(call, question))
+    if call.ended.is_set():
+        return await _in_time(call, asker(call, question))
+    return await _in_time(call, _while_running(call, asker(call, question)))
+
+
+async def _while_running(call: "Call", answer: Awaitable[Answer]) -> Answer:
+    asking = asyncio.ensure_future(answer)
+    ending = asyncio.ensure_future(call.ended.wait())
+    try:
+        await asyncio.wait([asking, ending], return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        ending.cancel()
+        asking.cancel()
+        # The asker withdraws its question as it is cancelled.
+        await asyncio.wait([asking])
+    if asking.cancelled():
+        raise nobody_to_ask(call, "the call ended before one came")
+    return asking.result()
 
 
 async def ask_client(call: "Call", requests: Mapping[str, JsonObject]) -> dict[str, JsonObject]:

@@ -1,5 +1,6 @@
 """One call on its way through the pipeline: all that a handler is given besides its arguments."""
 
+import asyncio
 import os
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
@@ -45,7 +46,7 @@ class Caller:
         return self.actor == "person" and not self.unproven
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, weakref_slot=True)
 class Call:
     runtime: "Runtime"
     tool: Tool
@@ -64,6 +65,8 @@ class Call:
     subject_session_id: str | None = field(default=None, init=False)
     # Whether the handler has been entered. Until then, cancelling the call changes nothing.
     begun: bool = field(default=False, init=False)
+    # Set once the call has its result, or was cancelled.
+    ended: asyncio.Event = field(default_factory=asyncio.Event, init=False)
 
     def __post_init__(self) -> None:
         self.result_limit = self.settings.max_result_bytes

@@ -33,7 +33,10 @@ class Pipeline:
 
     async def run(self, call: Call) -> Result:
         """Take a call through every stage, to its handler."""
-        return await self._whole(call)
+        try:
+            return await self._whole(call)
+        finally:
+            call.ended.set()
 
     async def permit(self, call: Call, work: Next) -> Result:
         """Do this machine's part of a call that runs elsewhere, if the mode and any approval here allow it."""
