@@ -44,3 +44,16 @@ def test_tavilys_failures_are_errors(web_site, rig, monkeypatch, status, code):
     monkeypatch.setenv("TAVILY_API_KEY", "tvly-test")
     web_site.put("/tavily", b'{"detail": {"error": "No."}}', "application/json", status)
     rig.fails(code, "web_search", query="tea")
+
+
+def test_duckduckgos_303_means_no_results(web_site, rig):
+    web_site.put("/duckduckgo", status=303, Location="/elsewhere")
+    assert rig.call("web_search", query="tea").message == "No results."
+    assert len(web_site.requests) == 1
+
+
+def test_a_bang_is_searched_for_and_a_long_query_is_refused(web_site, rig):
+    rig.data("web_search", query="css !important wow! a ! b")
+    assert parse_qs(web_site.requests[0][2].decode()) == {"q": ["css '!important' wow! a ! b"]}
+    rig.data("web_search", query="a" * 499)
+    assert "499" in rig.fails("invalid_argument", "web_search", query="a" * 500).message

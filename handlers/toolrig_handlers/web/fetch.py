@@ -57,7 +57,9 @@ async def web_fetch(call: Call, args: WebFetchInput) -> Reply[WebFetchOutput]:
 
 
 async def _follow(url: httpx2.URL, allowed_hosts: list[str]) -> tuple[httpx2.URL, Download]:
-    async with public_client(allowed_hosts, headers={**HEADERS, "Accept": _ACCEPT}, timeout=None) as client:
+    async with public_client(
+        allowed_hosts, use_proxy=True, headers={**HEADERS, "Accept": _ACCEPT}, timeout=None
+    ) as client:
         for _ in range(_MOST_REDIRECTS + 1):
             response = await client.send(client.build_request("GET", url), stream=True)
             if not response.has_redirect_location:
