@@ -257,6 +257,12 @@ export type FileEntry = {
   target?: string;
 };
 
+export type GitBlame = {
+  line: number;
+  commit: string | null;
+  text: string;
+};
+
 export type GitChange = {
   path: string;
   status: string;
@@ -1273,6 +1279,7 @@ export interface Tools {
   git_status: {
     input: {
       cwd?: string;
+      commits?: boolean;
       machine?: string | null;
       logical_session_id?: string | null;
     };
@@ -1292,6 +1299,7 @@ export interface Tools {
     input: {
       cwd?: string;
       staged?: boolean;
+      ref?: string;
       paths?: Array<string>;
       offset?: number;
       machine?: string | null;
@@ -1309,12 +1317,19 @@ export interface Tools {
       cwd?: string;
       limit?: number;
       offset?: number;
+      ref?: string;
+      paths?: Array<string>;
+      show?: boolean;
+      blame?: string;
       machine?: string | null;
       logical_session_id?: string | null;
     };
     output: {
       commits: Array<GitCommit>;
       next_offset?: number;
+      body?: string;
+      diff?: string;
+      blame?: Array<GitBlame>;
     };
   };
   git_commit: {
@@ -1322,6 +1337,7 @@ export interface Tools {
       message: string;
       paths?: Array<string>;
       all?: boolean;
+      hooks?: boolean;
       cwd?: string;
       machine?: string | null;
       logical_session_id?: string | null;

@@ -1,6 +1,6 @@
 group: git
 title: Git
-description: Look at a repository and commit, without running any program that it names.
+description: Look at a repository and commit. No program that it names is run, unless a commit asks for its hooks.
 guide:
   - {need: See what has changed in a repository, use: [git_status, git_diff]}
   - {need: Read the history, use: [git_log]}
@@ -9,7 +9,8 @@ guide:
 errors:
   not_a_repository: The folder is not in a git working tree.
   nothing_to_commit: There is no change to commit.
-  needs_filter: A file must pass through a git filter, which is never run.
+  needs_filter: A file must pass through a git filter, which runs only with `hooks`.
+  unknown_ref: No branch, tag or commit has this name.
   unresolved_merge: A merge has conflicts, or would be committed in part.
   git_failed: Git refused. The message has its reason.
 
@@ -44,6 +45,14 @@ types:
       old_path: {type: string, description: Its path before a rename.}
     required: [path, added, removed]
 
+  GitBlame:
+    type: object
+    properties:
+      line: {type: integer, description: "Line, from 1."}
+      commit: {type: [string, "null"], description: Start of its hash; null if uncommitted.}
+      text: {type: string, description: That line's text.}
+    required: [line, commit, text]
+
 tools:
   git_status:
     description: Show the branch, changed files with their line counts, and the last 10 commits.
@@ -54,6 +63,7 @@ tools:
     input:
       properties:
         cwd: {type: string, default: ".", description: A folder in the repository.}
+        commits: {type: boolean, description: False leaves them out.}
     output:
       type: object
       properties:
@@ -77,7 +87,7 @@ tools:
         expect: {branch: main, changes: [{path: a.txt, status: "??"}], commits: []}
 
   git_diff:
-    description: Show unstaged or staged changes as a unified diff. Untracked files are not in it.
+    description: Show unstaged or staged changes, or those since a ref, as a unified diff. Untracked files are not in it.
     effect: read
     scopes: [shell:read]
     remote: true
@@ -86,6 +96,7 @@ tools:
       properties:
         cwd: {type: string, default: ".", description: A folder in the repository.}
         staged: {type: boolean, default: false, description: Show the staged changes.}
+        ref: {type: string, minLength: 1, maxLength: 500, description: "A commit, or a range such as main...HEAD."}
         paths: {type: array, items: {type: string, minLength: 1}, description: Only these files or folders.}
         offset: {type: integer, minimum: 0, default: 0, description: Lines of the diff to skip.}
     output:
@@ -96,7 +107,7 @@ tools:
         truncated: {type: boolean, description: Whether something was cut.}
         next_offset: {type: integer, description: The offset of the rest.}
       required: [diff, files, truncated]
-    errors: [not_a_repository, git_failed, not_found, not_a_directory, outside_workspace, denied_path, timeout, unavailable]
+    errors: [unknown_ref, not_a_repository, git_failed, not_found, not_a_directory, outside_workspace, denied_path, timeout, unavailable]
     examples:
       - given:
           programs: [git]
@@ -106,7 +117,8 @@ tools:
         expect: {diff: "…+one\n", files: [{path: a.txt, added: 1, removed: 0}]}
 
   git_log:
-    description: List the current branch's commits, newest first.
+    description: List commits, newest first, or show one, or blame lines.
+    details: With `show`, `offset` counts lines of the diff. With `blame`, it counts lines of the range.
     effect: read
     scopes: [shell:read]
     remote: true
@@ -116,13 +128,20 @@ tools:
         cwd: {type: string, default: ".", description: A folder in the repository.}
         limit: {type: integer, minimum: 1, default: 20, description: Most commits.}
         offset: {type: integer, minimum: 0, maximum: 1000000000, default: 0, description: Commits to skip.}
+        ref: {type: string, minLength: 1, maxLength: 500, description: A commit or a range.}
+        paths: {type: array, items: {type: string, minLength: 1}, description: Only these files or folders.}
+        show: {type: boolean, default: false, description: Give ref's message and diff.}
+        blame: {type: string, pattern: '^\d{1,9}(-\d{1,9})?$', description: "Lines of one path, as 10-20."}
     output:
       type: object
       properties:
         commits: {type: array, items: {$ref: GitCommit}, description: Newest first.}
         next_offset: {type: integer, description: The offset of older ones.}
+        body: {type: string, description: The shown commit's message.}
+        diff: {type: string, description: The shown commit's diff.}
+        blame: {type: array, items: {$ref: GitBlame}, description: The blamed lines.}
       required: [commits]
-    errors: [not_a_repository, git_failed, not_found, not_a_directory, outside_workspace, denied_path, timeout, unavailable]
+    errors: [unknown_ref, not_a_repository, git_failed, not_found, not_a_directory, outside_workspace, denied_path, timeout, unavailable]
     examples:
       - given:
           programs: [git]
@@ -133,7 +152,7 @@ tools:
         expect: {commits: [{author: Dev, subject: Begin}]}
 
   git_commit:
-    description: Commit the given paths, all changes, or else what is staged. Runs no hooks and never pushes.
+    description: Commit the given paths, all changes, or else what is staged. Never pushes.
     effect: write
     gated: true
     scopes: [shell:read, shell:execute]
@@ -144,6 +163,7 @@ tools:
         message: {type: string, minLength: 1, maxLength: 30000, description: The commit message.}
         paths: {type: array, items: {type: string, minLength: 1}, description: Commit only these files or folders.}
         all: {type: boolean, default: false, description: "Commit every change, new files too."}
+        hooks: {type: boolean, default: false, description: "Run hooks, filters and signing."}
         cwd: {type: string, default: ".", description: A folder in the repository.}
       required: [message]
     output:

@@ -28,8 +28,15 @@ class GitFileStat(Model):
     old_path: str | None = None
 
 
+class GitBlame(Model):
+    line: int
+    commit: str | None
+    text: str
+
+
 class GitStatusInput(Model):
     cwd: str = "."
+    commits: bool | None = None
 
 
 class GitStatusOutput(Model):
@@ -47,6 +54,7 @@ class GitStatusOutput(Model):
 class GitDiffInput(Model):
     cwd: str = "."
     staged: bool = False
+    ref: Annotated[str | None, Field(max_length=500, min_length=1)] = None
     paths: list[Annotated[str, StringConstraints(min_length=1)]] | None = None
     offset: Annotated[int, Field(ge=0)] = 0
 
@@ -62,17 +70,25 @@ class GitLogInput(Model):
     cwd: str = "."
     limit: Annotated[int, Field(ge=1)] = 20
     offset: Annotated[int, Field(ge=0, le=1000000000)] = 0
+    ref: Annotated[str | None, Field(max_length=500, min_length=1)] = None
+    paths: list[Annotated[str, StringConstraints(min_length=1)]] | None = None
+    show: bool = False
+    blame: Annotated[str | None, Field(pattern="^\\d{1,9}(-\\d{1,9})?$")] = None
 
 
 class GitLogOutput(Model):
     commits: list[GitCommit]
     next_offset: int | None = None
+    body: str | None = None
+    diff: str | None = None
+    blame: list[GitBlame] | None = None
 
 
 class GitCommitInput(Model):
     message: Annotated[str, Field(max_length=30000, min_length=1)]
     paths: list[Annotated[str, StringConstraints(min_length=1)]] | None = None
     all: bool = False
+    hooks: bool = False
     cwd: str = "."
 
 

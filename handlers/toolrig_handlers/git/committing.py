@@ -15,13 +15,15 @@ from pathlib import Path
 
 from toolrig.base.errors import ToolError
 from toolrig.jail.workspace import Location
+from toolrig_handlers.git.armed import ArmedGit
 from toolrig_handlers.git.disarming import PLAIN_DIFF
+from toolrig_handlers.git.filters import sort_filtered
 from toolrig_handlers.git.queries import Change, Status, last_tree, read_status
 from toolrig_handlers.git.repository import Repository, fields
+from toolrig_handlers.git.submodules import changed_submodules, submodule_note
 
 _COMMIT_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit")
 _CONFLICT_MARK = re.compile(rb"^<{7} ", re.MULTILINE)
-_MOST_NAMED = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,58 +40,65 @@ class _Staged:
     before: str
 
 
-async def commit(repository: Repository, message: str, places: Sequence[Location], *, stage: bool) -> Committed:
-    """Commit what is staged in `places`, or in the whole workspace. With `stage`, their changes are staged first."""
+async def commit(
+    repository: Repository, message: str, places: Sequence[Location], *, stage: bool, hooks: bool
+) -> Committed:
+    """Commit what is staged in `places`, or in the whole workspace. With `stage`, their changes are staged first.
+
+    With `hooks`, the staging and the commit run the programs that the repository names.
+    """
     untracked = "--untracked-files=all" if stage else "--untracked-files=no"
     status = await read_status(repository, "--no-renames", untracked, places=places)
     unstaged = [change for change in status.changes if stage and change.code[1] != " "]
     left_out = {change.name for change in unstaged if _stays_out(repository, change)}
     wanted = [change for change in unstaged if change.name not in left_out]
-    notes = _unchanged_notes(repository, places, status)
+    submodules = await changed_submodules(repository, places)
+    notes = _unchanged_notes(repository, places, status, submodules)
+    if submodules:
+        notes.append(submodule_note(repository, submodules))
     if left_out:
-        notes.append(f"Not staged, as denied or as repositories of their own: {listed(repository, sorted(left_out))}.")
+        notes.append(f"Not staged, as denied or as repositories of their own: {repository.listed(sorted(left_out))}.")
     merging = any((repository.git_folder / name).exists() for name in ("MERGE_HEAD", "CHERRY_PICK_HEAD"))
     in_scope = {change.name for change in status.changes}
     others = [entry for entry in await _staged(repository) if entry.name not in in_scope]
 
     await _refuse_conflicts(repository, wanted, partial=merging and bool(others))
-    await _refuse_filters(repository, wanted)
+    if not hooks:
+        wanted = await _without_filtered(repository, wanted, places, notes)
     if not merging and not await _would_differ(repository, status, wanted, places):
         raise _nothing_to_commit(stage, notes)
     await _require_identity(repository)
 
-    await _stage(repository, wanted)
+    armed = ArmedGit(repository) if hooks else None
+    await _stage(armed or repository, wanted)
     names = [entry.name for entry in await _staged(repository) if entry.name in in_scope]
     if not names and not merging:
         raise _nothing_to_commit(stage, notes)
-    await _commit_without(repository, message, others)
+    await _commit_without(repository, armed, message, others)
     if others:
         notes.append("Other staged changes stay staged.")
+    if armed:
+        return Committed(status.branch, await _names_in_last_commit(repository), notes + armed.notes)
     return Committed(status.branch, names, notes + _skipped_program_notes(repository))
 
 
-def listed(repository: Repository, names: Sequence[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(map(repository.path_of, names[:_MOST_NAMED])) + more
-
-
-def _is_deleted(change: Change) -> bool:
-    return change.code[1] == "D" and not change.conflicted
-
-
 def _stays_out(repository: Repository, change: Change) -> bool:
-    return change.name.endswith("/") or (repository.is_denied(change.name) and not _is_deleted(change))
+    return change.name.endswith("/") or (repository.is_denied(change.name) and not change.is_deleted)
 
 
-def _unchanged_notes(repository: Repository, places: Sequence[Location], status: Status) -> list[str]:
+def _unchanged_notes(
+    repository: Repository, places: Sequence[Location], status: Status, submodules: Sequence[str]
+) -> list[str]:
     unchanged = []
     for place in places:
         name = repository.name_of(place)
+        if any(f"{name}/".startswith(f"{submodule}/") for submodule in submodules):
+            continue
         if name and not any(f"{change.name}/".startswith(f"{name}/") for change in status.changes):
             if not os.path.lexists(place.absolute):
                 raise repository.call.workspace.not_found(place)
             unchanged.append(name)
-    return [f"Unchanged or ignored by git: {listed(repository, unchanged)}."] if unchanged else []
+    return [f"Unchanged or ignored by git: {repository.listed(unchanged)}."] if unchanged else []
 
 
 def _nothing_to_commit(stage: bool, notes: Sequence[str]) -> ToolError:
@@ -116,7 +125,7 @@ async def _refuse_conflicts(repository: Repository, wanted: Sequence[Change], *,
     if unmerged:
         raise ToolError(
             "unresolved_merge",
-            f"Conflicts remain in {listed(repository, sorted(unmerged))}. Resolve them, then commit with `all`.",
+            f"Conflicts remain in {repository.listed(sorted(unmerged))}. Resolve them, then commit with `all`.",
         )
     if partial:
         raise ToolError("unresolved_merge", "A merge or cherry-pick cannot be committed in part. Commit with `all`.")
@@ -126,20 +135,25 @@ def _has_conflict_marks(file: Path) -> bool:
     return file.is_file() and not file.is_symlink() and _CONFLICT_MARK.search(file.read_bytes()) is not None
 
 
-async def _refuse_filters(repository: Repository, wanted: Sequence[Change]) -> None:
-    names = "".join(f"{change.name}\0" for change in wanted if not _is_deleted(change))
-    answers = fields(await repository.git("check-attr", "-z", "--stdin", "filter", stdin=names)) if names else []
-    filters = {
-        name: value
-        for name, value in zip(answers[::3], answers[2::3], strict=True)
-        if value not in ("unspecified", "unset", "set")
-    }
-    if filters:
+async def _without_filtered(
+    repository: Repository, wanted: Sequence[Change], places: Sequence[Location], notes: list[str]
+) -> list[Change]:
+    """Refuses a filtered file that has changed or was asked for by name. One that may only be touched is left out."""
+    filtered = await sort_filtered(repository, wanted)
+    named = {repository.name_of(place) for place in places}
+    needed = filtered.changed | {name: driver for name, driver in filtered.unsure.items() if name in named}
+    if needed:
         raise ToolError(
             "needs_filter",
-            f"{listed(repository, list(filters))} must pass through the git filter `{min(filters.values())}`, which "
-            "this tool never runs. Nothing was staged. If you trust the repository, run `git add` in a shell.",
+            f"{repository.listed(list(needed))} must pass through the git filter `{min(needed.values())}`. "
+            "Nothing was staged. If you trust the repository, pass `hooks: true` to run it.",
         )
+    if filtered.unsure:
+        notes.append(
+            f"Not staged, as only their git filter can tell whether they changed: "
+            f"{repository.listed(list(filtered.unsure))}. Their size is the same. `hooks: true` runs the filter."
+        )
+    return [change for change in wanted if change.name not in filtered.unsure and change.name not in filtered.unchanged]
 
 
 async def _would_differ(
@@ -167,24 +181,37 @@ async def _require_identity(repository: Repository) -> None:
         raise ToolError("git_failed", f"Git does not know who is committing: {cause}. {advice}") from error
 
 
-async def _stage(repository: Repository, wanted: Sequence[Change]) -> None:
+async def _stage(runner: Repository | ArmedGit, wanted: Sequence[Change]) -> None:
     # Deletions go first, as a new file or link may stand where a folder was.
     for deleted, options in ((True, ["--force-remove"]), (False, ["--add", "--remove", "--replace"])):
-        if names := "".join(f"{change.name}\0" for change in wanted if _is_deleted(change) == deleted):
-            await repository.git("update-index", *options, "-z", "--stdin", stdin=names)
+        if names := "".join(f"{change.name}\0" for change in wanted if change.is_deleted == deleted):
+            await runner.git("update-index", *options, "-z", "--stdin", stdin=names)
 
 
-async def _commit_without(repository: Repository, message: str, others: Sequence[_Staged]) -> None:
-    # There is something to commit. Should git disagree, it would print a status, for which it enters submodules.
-    command = ("commit", "--quiet", "--allow-empty", "--no-verify", "--cleanup=whitespace", f"--message={message}")
+async def _commit_without(
+    repository: Repository, armed: ArmedGit | None, message: str, others: Sequence[_Staged]
+) -> None:
+    runner = armed or repository
+    command = ["commit", "--quiet", "--cleanup=whitespace", f"--message={message}"]
+    if not armed:
+        # There is something to commit. Should git disagree, it would print a status, for which it enters submodules.
+        command += ["--allow-empty", "--no-verify"]
     if not others:
-        await repository.git(*command)
+        await runner.git(*command)
         return
-    with tempfile.TemporaryDirectory(dir=repository.call.runtime.state_folder("git")) as folder:
+    # In git's own folder, as the sandbox hides toolrig's.
+    with tempfile.TemporaryDirectory(prefix="toolrig-", dir=repository.git_folder) as folder:
         index = Path(shutil.copy2(repository.git_folder / "index", folder))
         as_in_head = "".join(f"{entry.before}\t{entry.name}\0" for entry in others)
         await repository.git("update-index", "-z", "--index-info", stdin=as_in_head, index=index)
-        await repository.git(*command, index=index)
+        await runner.git(*command, index=index)
+
+
+async def _names_in_last_commit(repository: Repository) -> list[str]:
+    """A hook may have staged more than was asked for."""
+    command = ("log", "-1", "--format=", "--name-only", "-z", "--no-renames", "--first-parent", "-m", "--root")
+    names = fields(await repository.git(*command, *PLAIN_DIFF, "HEAD", "--"))
+    return [name for name in names if name.startswith(repository.workspace_prefix)]
 
 
 def _skipped_program_notes(repository: Repository) -> list[str]:
@@ -193,7 +220,7 @@ def _skipped_program_notes(repository: Repository) -> list[str]:
         shared /= os.fsdecode((shared / "commondir").read_bytes()).strip()
     folder = repository.top / os.path.expanduser(repository.config.get("core.hookspath", shared / "hooks"))
     hooks = [name for name in _COMMIT_HOOKS if os.access(folder / name, os.X_OK)]
-    notes = [f"These hooks were not run: {', '.join(hooks)}."] if hooks else []
+    notes = [f"These hooks were not run: {', '.join(hooks)}. `hooks: true` runs them."] if hooks else []
     if repository.config.get("commit.gpgsign", "").lower() in ("true", "yes", "on", "1"):
         notes.append("The commit is not signed.")
     return notes

@@ -26,8 +26,9 @@ class Diff:
     denied: list[str]
 
 
-async def read_diff(repository: Repository, places: Sequence[Location], *, staged: bool) -> Diff:
-    options = ["--cached"] if staged else []
+async def read_diff(repository: Repository, places: Sequence[Location], *compared: str) -> Diff:
+    """`compared` is what `git diff` is given: nothing, `--cached`, hashes or a range of them."""
+    options = list(compared)
     counts = await count_lines(repository, *options, places=places)
     # A file that was renamed from a denied one still holds its contents.
     renames = [list(filter(None, (count.name, count.old_name))) for count in counts]
@@ -53,14 +54,14 @@ def _redacted_hunk(hunk: re.Match[str]) -> str:
     for absent in "+-":
         side = [index for index, sign in enumerate(signs) if absent not in sign and sign[0] != "\\"]
         originals = [lines[index][len(parents) :] for index in side]
-        for index, original, shown in zip(side, originals, _redacted_lines(originals), strict=False):
+        for index, original, shown in zip(side, originals, redacted_lines(originals), strict=False):
             if shown != original:
                 texts[index] = shown
     heading = _CUT_WORD.sub("", redact(heading)).rstrip()
     return f"{header}{heading}\n" + "".join(f"{sign}{text}\n" for sign, text in zip(signs, texts, strict=True))
 
 
-def _redacted_lines(lines: Sequence[str]) -> Iterator[str]:
+def redacted_lines(lines: Sequence[str]) -> Iterator[str]:
     text = redact("\n".join(lines))
     # With neither end of the block in sight, full lines of base64 may be the middle of a private key.
     is_unlabelled = "-----BEGIN " not in text and "-----END " not in text

@@ -57,6 +57,10 @@ def options(configured_keys: Iterable[str] = ()) -> list[str]:
 
 
 def environment(inherited: Mapping[str, str]) -> dict[str, str]:
+    return without_repository_variables(inherited) | _VARIABLES
+
+
+def without_repository_variables(inherited: Mapping[str, str]) -> dict[str, str]:
     """Without variables such as GIT_DIR, which a server started from a git hook would have."""
     kept = {name for name in inherited if not name.startswith("GIT_") or name.startswith(_KEPT_VARIABLES)}
-    return {name: inherited[name] for name in kept} | _VARIABLES
+    return {name: inherited[name] for name in kept}

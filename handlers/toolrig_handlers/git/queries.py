@@ -11,6 +11,7 @@ from toolrig_handlers.git.disarming import PLAIN_DIFF, SUBMODULES_BY_COMMIT
 from toolrig_handlers.git.repository import Repository, fields
 
 _LONGEST_SUBJECT = 300
+_LOG = ("log", "-z", "--no-color", "--no-notes", "--format=%H%n%an%n%ae%n%aI%n%s")
 # How many fields stand before the name, for each kind of record in porcelain version 2.
 _FIELDS_BEFORE_NAME = {"1": 8, "2": 9, "u": 10, "?": 1}
 
@@ -20,7 +21,13 @@ class Change:
     name: str
     code: str
     conflicted: bool
-    old_name: str | None
+    old_name: str | None = None
+    # Whether the file's mode, such as its executable bit, differs from the staged one.
+    has_new_mode: bool = False
+
+    @property
+    def is_deleted(self) -> bool:
+        return self.code[1] == "D" and not self.conflicted
 
 
 @dataclass(slots=True)
@@ -56,9 +63,11 @@ async def read_status(repository: Repository, *options: str, places: Sequence[Lo
             key, _, value = record[2:].partition(" ")
             status.headers[key] = value
         else:
-            name = record.split(" ", _FIELDS_BEFORE_NAME[kind])[-1]
+            *columns, name = record.split(" ", _FIELDS_BEFORE_NAME[kind])
             code = "??" if kind == "?" else record[2:4].replace(".", " ")
-            status.changes.append(Change(name, code, kind == "u", next(records) if kind == "2" else None))
+            old_name = next(records) if kind == "2" else None
+            has_new_mode = kind in "12" and columns[4] != columns[5]
+            status.changes.append(Change(name, code, kind == "u", old_name, has_new_mode))
     return status
 
 
@@ -77,17 +86,31 @@ async def count_lines(repository: Repository, *options: str, places: Sequence[Lo
 async def last_tree(repository: Repository, status: Status) -> str:
     """What to compare with: HEAD, or the empty tree before the first commit."""
     if status.is_unborn:
-        return (await repository.git("hash-object", "-t", "tree", "--stdin")).decode().strip()
+        return await empty_tree(repository)
     return status.headers["branch.oid"]
 
 
+async def empty_tree(repository: Repository) -> str:
+    return (await repository.git("hash-object", "-t", "tree", "--stdin")).decode().strip()
+
+
 async def read_log(
-    repository: Repository, count: int, skip: int = 0, *, whole_repository: bool = False
+    repository: Repository, count: int, skip: int = 0, *, revision: str = "HEAD", places: Sequence[Location] = ()
 ) -> list[GitCommit]:
     # With --ignore-missing, a branch with no commits gives none instead of failing.
-    command = ("log", "-z", "--no-color", "--no-notes", "--format=%H%n%an%n%ae%n%aI%n%s", "--ignore-missing")
-    pathspecs = ["--"] if whole_repository else repository.pathspecs()
-    output = await repository.git(*command, f"--max-count={count}", f"--skip={skip}", "HEAD", *pathspecs)
+    options = ["--ignore-missing", f"--max-count={count}", f"--skip={skip}"]
+    return _commits(await repository.git(*_LOG, *options, revision, *repository.pathspecs(places)))
+
+
+async def read_commits(repository: Repository, revisions: Sequence[str]) -> list[GitCommit]:
+    """Just these commits, newest first."""
+    if not revisions:
+        return []
+    lines = "".join(f"{revision}\n" for revision in revisions)
+    return _commits(await repository.git(*_LOG, "--no-walk", "--stdin", stdin=lines))
+
+
+def _commits(output: bytes) -> list[GitCommit]:
     return [_commit(record) for record in UTF_8.decode(output).split("\0")[:-1]]
 
 

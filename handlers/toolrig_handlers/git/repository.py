@@ -20,6 +20,7 @@ from toolrig_handlers.git import disarming
 
 _TIMEOUT_S = 60
 _MOST_OUTPUT_BYTES = 32_000_000
+_MOST_NAMED = 5
 
 
 class IndexLocks(Service):
@@ -68,13 +69,20 @@ class Repository:
         """What comes before a name to make a path, when the repository is only a part of the workspace."""
         return _way_down(self.cwd.root, self.top)
 
-    async def git(self, *arguments: str, stdin: str = "", index: Path | None = None) -> bytes:
+    async def git(
+        self, *arguments: str, stdin: str = "", index: Path | None = None, max_bytes: int = _MOST_OUTPUT_BYTES
+    ) -> bytes:
         variables = {"GIT_INDEX_FILE": str(index)} if index else {}
-        return await _run(self.call, self.top, disarming.options(self.config), arguments, stdin, variables)
+        return await _run(self.call, self.top, disarming.options(self.config), arguments, stdin, variables, max_bytes)
 
     def path_of(self, name: str) -> str:
         """The path for results."""
         return printable(self.top_prefix + name.removeprefix(self.workspace_prefix))
+
+    def listed(self, names: Sequence[str]) -> str:
+        """The first few paths, for a message."""
+        more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+        return ", ".join(map(self.path_of, names[:_MOST_NAMED])) + more
 
     def is_denied(self, name: str) -> bool:
         return self.call.workspace.is_denied(self.top_prefix + name.removeprefix(self.workspace_prefix))
@@ -120,6 +128,7 @@ async def _run(
     arguments: Sequence[str],
     stdin: str = "",
     variables: Mapping[str, str] | None = None,
+    max_bytes: int = _MOST_OUTPUT_BYTES,
 ) -> bytes:
     processes = call.service(Processes)
     finished = await processes.run(
@@ -128,13 +137,13 @@ async def _run(
         env={**disarming.environment(processes.environment()), **(variables or {})},
         stdin=os.fsencode(stdin),
         timeout_s=_TIMEOUT_S,
-        max_bytes=_MOST_OUTPUT_BYTES,
+        max_bytes=max_bytes,
     )
     command = f"git {arguments[0]}"
     if finished.timed_out:
         raise ToolError("timeout", f"{command} was stopped after {_TIMEOUT_S} s. Run it in a shell to give it longer.")
     if finished.truncated:
-        raise ToolError("too_large", f"{command} printed more than {_MOST_OUTPUT_BYTES:,} bytes. Name fewer `paths`.")
+        raise ToolError("too_large", f"{command} printed more than {max_bytes:,} bytes. Name fewer `paths`.")
     if finished.exit_code:
         reason = redact((finished.stderr or finished.stdout).decode(errors="replace").strip())[-1_000:]
         if "fatal: not a git repository" in reason:
