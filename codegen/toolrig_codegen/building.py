@@ -85,6 +85,7 @@ def _tool(document: Document, name: str) -> Tool:
         ui=spec.get("ui"),
         audit=spec.get("audit", True),
         sub_agents=spec.get("sub_agents", True),
+        checkpoint=spec.get("checkpoint", True),
         errors=spec.get("errors", []),
         examples=[
             Example(

@@ -57,6 +57,7 @@ class Tool:
     ui: str | None
     audit: bool
     sub_agents: bool
+    checkpoint: bool
     errors: Sequence[str]
     examples: Sequence[Example]
 

@@ -95,6 +95,7 @@ tools:
   write_file:
     description: Create or replace a whole file atomically, making its folders.
     effect: write
+    checkpoint: false
     scopes: &writing [shell:read, shell:write]
     mixins: [optional_session]
     result: text
@@ -111,6 +112,7 @@ tools:
   edit:
     description: Replace text that occurs once in a file. Other indentation and trailing space are tolerated.
     effect: write
+    checkpoint: false
     scopes: *writing
     mixins: [optional_session]
     result: text
@@ -131,6 +133,7 @@ tools:
   apply_patch:
     description: Make several replacements in one file, all or none. Each `search` must match once, as in edit.
     effect: write
+    checkpoint: false
     scopes: *writing
     mixins: [optional_session]
     result: text
@@ -148,6 +151,7 @@ tools:
   move_file:
     description: Move or rename a file or folder, or bring one back from the trash. What is at `to` goes to the trash first.
     effect: write
+    checkpoint: false
     scopes: *writing
     mixins: [optional_session]
     result: text
@@ -165,6 +169,7 @@ tools:
   delete_file:
     description: Move a file, symlink or empty folder to the trash, from where move_file brings it back.
     effect: write
+    checkpoint: false
     scopes: *writing
     mixins: [optional_session]
     result: text

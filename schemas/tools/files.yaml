@@ -152,6 +152,7 @@ tools:
   file_write:
     description: Create or replace a whole file atomically, making its folders.
     effect: write
+    checkpoint: false
     scopes: [shell:read, shell:write]
     remote: true
     mixins: [session, purpose]
@@ -183,6 +184,7 @@ tools:
     description: Replace quoted text in a file, keeping its encoding and line endings. Each `old` must match once. All edits or none.
     details: Edits apply in order, each to the result of those before it.
     effect: write
+    checkpoint: false
     scopes: [shell:read, shell:write]
     remote: true
     mixins: [session, purpose]
@@ -219,6 +221,7 @@ tools:
   file_patch:
     description: Apply a unified or git diff, a `*** Begin Patch` envelope, or SEARCH/REPLACE blocks after their paths. All files or none.
     effect: write
+    checkpoint: false
     scopes: [shell:read, shell:write]
     remote: true
     mixins: [session, purpose]
@@ -260,6 +263,7 @@ tools:
   file_delete:
     description: Move a file, symlink or folder to the trash.
     effect: write
+    checkpoint: false
     scopes: [shell:read, shell:write]
     remote: true
     mixins: [session, purpose]
@@ -287,6 +291,7 @@ tools:
   file_move:
     description: Move or rename a file, symlink or folder. Also brings one back from its trash path.
     effect: write
+    checkpoint: false
     scopes: [shell:read, shell:write]
     remote: true
     mixins: [optional_session, purpose]
@@ -315,6 +320,7 @@ tools:
   file_undo:
     description: Undo a write, edit, patch, move or delete, newest first, or list them. Refuses if the file has changed since.
     effect: write
+    checkpoint: false
     scopes: [shell:read, shell:write]
     cases:
       action:

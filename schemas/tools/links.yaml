@@ -40,6 +40,7 @@ tools:
   link_create:
     description: Make an expiring download URL for a file as it is now. Anyone who has the URL can fetch it.
     effect: write
+    checkpoint: false
     scopes: [shell:read, file:share]
     mixins: [session]
     input:
@@ -84,6 +85,7 @@ tools:
   link_revoke:
     description: End a download link now and delete its copy.
     effect: write
+    checkpoint: false
     scopes: [shell:read, file:share]
     mixins: [session]
     input:

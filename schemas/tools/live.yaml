@@ -163,6 +163,7 @@ tools:
       and an audit entry. `key` is in the `_meta` of workspace_open's result, which hosts keep from the model.
     # The annotations tell hosts the worst that it can do. Each call is judged once, as the inner tool.
     effect: execute
+    checkpoint: false
     scopes: [shell:read, shell:execute]
     cases:
       tool:

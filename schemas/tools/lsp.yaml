@@ -227,6 +227,7 @@ tools:
   lsp_rename:
     description: Rename a symbol in every file, as one undoable change. Give `symbol`, or `line` and `character`.
     effect: write
+    checkpoint: false
     scopes: [shell:read, shell:write]
     remote: true
     mixins: [optional_session]

@@ -47,6 +47,7 @@ tools:
       disconnects a worker for good. `reset` cancels a worker's queued calls and its reads; changes and transfers that
       are under way go on.
     effect: execute
+    checkpoint: false
     scopes: [remote:use]
     cases:
       action:
@@ -107,6 +108,7 @@ tools:
       The destination appears whole or not at all. With `overwrite` a folder is replaced, not merged, and that cannot
       be undone.
     effect: write
+    checkpoint: false
     scopes: [remote:use, shell:read, shell:write]
     queue: none
     idempotency: true

@@ -143,6 +143,17 @@ def test_a_full_state_folder_keeps_what_it_had_and_works_again_after(workspace, 
     assert_sound(state)
 
 
+def test_with_a_full_state_folder_memory_says_what_its_file_holds(workspace, state, rig):
+    rig.data("write_memory", text="First note.")
+    file = workspace / ".toolrig/MEMORY.md"
+    with full(state):
+        written = rig.call("write_memory", text="Second note.")
+        assert written.ok == ("Second note." in file.read_text())
+        forgotten = rig.call("forget_memory", query="First")
+        assert forgotten.ok == ("First note." not in file.read_text())
+    assert len(rig.data("read_memory")["memories"]) == file.read_text().count(" note.")
+
+
 @pytest.mark.parametrize("fault", [out_of_inodes, read_only])
 def test_a_state_folder_that_cannot_be_made_is_named_without_a_traceback(workspace, state, fault):
     command = [*TOOLRIG, "serve", "--workspace", workspace, "--state-dir", state / "new"]

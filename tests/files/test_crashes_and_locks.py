@@ -103,6 +103,16 @@ def test_a_roll_back_spares_what_someone_wrote_after_the_crash(workspace, before
     assert snapshot(workspace) == before | {"plain": (b"by hand\n", False)}
 
 
+def test_another_workspace_on_the_state_folder_leaves_a_half_patch_to_its_own(workspace, before, was_killed, tmp_path):
+    assert was_killed(20, "file_patch", patch=PATCH)
+    (tmp_path / "other").mkdir()
+    assert restart(tmp_path / "other") == []
+    assert snapshot(tmp_path / "other") == {}
+    assert snapshot(workspace) != before
+    restart(workspace)
+    assert snapshot(workspace) == before
+
+
 def test_a_starting_server_leaves_a_live_ones_work_alone(rig, workspace, as_call):
     async def work(call):
         location = call.workspace.resolve("f")

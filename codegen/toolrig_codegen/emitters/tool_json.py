@@ -71,6 +71,7 @@ def _record(pack: Pack, tool: Tool) -> JsonObject:
         "visibility": tool.visibility,
         "audit": tool.audit,
         "sub_agents": tool.sub_agents,
+        "checkpoint": tool.checkpoint,
         "withheld_from_sub_agents": [name for name, shape in own_parameters if not shape.get("sub_agents", True)],
         "errors": tool.errors,
         "profiles": [profile.name for profile in pack.profiles if tool.name in profile.tools],

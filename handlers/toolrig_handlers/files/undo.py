@@ -33,8 +33,7 @@ def _undo(journal: Journal, change_id: str | None, ticket: int) -> ChangeRecord:
     # An undo that stopped halfway has changed the files itself. Each of its steps still checks its own path.
     if record.state == "done":
         _check(journal, record)
-    if left := journal.undo(record.id, ticket):
-        raise ToolError("stale_file", f"The undo of {record.id} stopped at {left[0]}. Clear that path and undo again.")
+    journal.undo(record.id, ticket)
     return journal.get(record.id)
 
 

@@ -1,10 +1,12 @@
 """One scope's notes. MEMORY.md is the original, and the index is brought up to it before every use."""
 
 import json
+import logging
 import os
 import sqlite3
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from toolrig import Location, Tables, ToolError
@@ -13,6 +15,8 @@ from toolrig.state.store import Store
 from toolrig_generated.models.memory import Scope
 from toolrig_handlers.memory import markdown, terms
 from toolrig_handlers.memory.markdown import Note
+
+logger = logging.getLogger(__name__)
 
 INDEX = Tables(
     "memory",
@@ -55,12 +59,16 @@ class NoteFile:
         self.file = file
         self.shown_as = shown_as
         self.store = Store(index)
+        self._is_written = False
 
     def is_in_use(self) -> bool:
         return os.path.lexists(self.file.absolute) or self.store.path.exists()
 
     def prepare(self) -> None:
         """Pick up what a person, or a server that was killed halfway, did to the file."""
+        if self.store.was_removed():
+            self.store.close()
+            self.store = Store(self.store.path)
         self.store.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if self.rows("SELECT checksum FROM indexed_file")[0][0] != _checksum(self._read()):
             # What is deleted is overwritten, and does not linger in the index's free pages.
@@ -70,20 +78,21 @@ class NoteFile:
 
     def add(self, note: Note) -> bool:
         """False if the note is there already."""
-        with self.store.transaction(INDEX) as db:
+        with self._changing() as db:
             data = self._read()
             self._index(db, data)
             if db.execute("SELECT 1 FROM notes WHERE key = ?", (note.key,)).fetchall():
                 return False
             data = self._append(data, note.as_item())
+            self._is_written = True
             _insert(db, note)
             db.execute("UPDATE indexed_file SET checksum = ?", (_checksum(data),))
-            return True
+        return True
 
     def forget(self, text: str) -> list[Note]:
         """Take out the notes that contain `text`. Every other line of the file stays as it is."""
         self.rows("PRAGMA secure_delete = ON")
-        with self.store.transaction(INDEX) as db:
+        with self._changing() as db:
             data = self._read()
             encoding = self._encoding(data)
             lines = markdown.lines_of(data[len(encoding.bom) :].decode(encoding.codec, encoding.lossless))
@@ -99,9 +108,11 @@ class NoteFile:
             kept = "".join(line for number, line in enumerate(lines) if number not in doomed)
             data = encoding.bom + kept.encode(encoding.codec, encoding.lossless)
             self._replace(data)
+            self._is_written = True
             self._index(db, data)
             db.execute("INSERT INTO note_terms (note_terms) VALUES ('optimize')")
-        self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+        with suppress(ToolError):
+            self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
         return list(removed.values())
 
     def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[sqlite3.Row]:
@@ -118,6 +129,18 @@ class NoteFile:
     def note(self, note_id: int) -> Note | None:
         row = self.store.row(INDEX, "SELECT * FROM notes WHERE id = ?", (note_id,))
         return Note(row["text"], row["category"], tuple(json.loads(row["tags"])), row["date"]) if row else None
+
+    @contextmanager
+    def _changing(self) -> Iterator[sqlite3.Connection]:
+        """Once the file is written, the change stands. An index that could not follow catches up at its next use."""
+        self._is_written = False
+        try:
+            with self.store.transaction(INDEX) as db:
+                yield db
+        except ToolError as error:
+            if not self._is_written:
+                raise
+            logger.warning("The index of %s is behind: %s", self.shown_as, error.message)
 
     def _index(self, db: sqlite3.Connection, data: bytes) -> None:
         checksum = _checksum(data)

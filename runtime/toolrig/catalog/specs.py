@@ -43,6 +43,8 @@ class ToolSpec:
     visibility: Literal["model", "app"]
     audit: bool
     sub_agents: bool
+    # Whether the workspace is compared before and after a call that writes or executes.
+    checkpoint: bool
     withheld_from_sub_agents: frozenset[str]
     errors: frozenset[str]
     # Those of its pack's profiles that list it.
@@ -68,6 +70,7 @@ class ToolSpec:
             visibility=record["visibility"],
             audit=record["audit"],
             sub_agents=record.get("sub_agents", True),
+            checkpoint=record.get("checkpoint", True),
             withheld_from_sub_agents=frozenset(record.get("withheld_from_sub_agents", ())),
             errors=frozenset(record["errors"]),
             profiles=frozenset(record.get("profiles", ())),

@@ -21,7 +21,7 @@ from toolrig.base.threads import Arguments, Value, uninterrupted
 logger = logging.getLogger(__name__)
 
 # Raise this with any migration of built-in tables after a release, so that an older toolrig refuses the whole file.
-FORMAT = 1
+FORMAT = 2
 
 _BUSY_TIMEOUT_S = 10
 _LAST_TRY_S = 0.05
@@ -60,6 +60,8 @@ class Store:
         self._writer = ThreadPoolExecutor(1, "store-write")
         self._reader = ThreadPoolExecutor(1, "store-read")
         self._gave_up_at = 0.0
+        # The file that the connections have open.
+        self._opened: os.stat_result | None = None
 
     async def run(
         self, work: Callable[Arguments, Value], /, *args: Arguments.args, **kwargs: Arguments.kwargs
@@ -106,6 +108,15 @@ class Store:
         with self._coded_errors(), closing(sqlite3.connect(address, timeout=_BUSY_TIMEOUT_S, uri=True)) as connection:
             self._format_of(connection)
 
+    def was_removed(self) -> bool:
+        """Whether the file has been deleted or replaced since it was opened. SQLite would go on writing to nowhere."""
+        if self._opened is None:
+            return False
+        try:
+            return not os.path.samestat(self._opened, os.stat(self.path))
+        except OSError:
+            return True
+
     def close(self) -> None:
         """Finish the work that is queued, then close every thread's connection."""
         self._writer.shutdown()
@@ -124,6 +135,12 @@ class Store:
         return self._writer.submit(take_turn)
 
     def _connection_for(self, tables: Tables) -> sqlite3.Connection:
+        if self.was_removed():
+            raise ToolError(
+                "state_unavailable",
+                f"The state database {self.path} was deleted while this server ran, so nothing can be kept. "
+                "Restart the server.",
+            )
         connection = self._connection()
         if tables.name not in self._migrated:
             nested = connection.in_transaction
@@ -144,6 +161,7 @@ class Store:
             except BaseException:
                 connection.close()
                 raise
+            self._opened = self._opened or os.stat(self.path)
             self._connections.append(connection)
             self._local.connection = connection
         elif patience_s != self._local.applied_patience_s:

@@ -13,6 +13,7 @@ from toolrig.base.errors import ToolError
 from toolrig.base.results import Result
 from toolrig.core.call import Call
 from toolrig.core.pipeline.stage import Next
+from toolrig.core.saved_output import place_for_output
 from toolrig.text.paging import fit
 from toolrig.text.rendering import as_valid_text
 
@@ -59,7 +60,7 @@ def _shorten(value: Any, characters: int, items: int) -> Any:
 
 def _save(call: Call, whole: Result) -> str:
     try:
-        location = call.workspace.scratch("output", f"{call.id}.json")
+        location = place_for_output(call, ".json")
         with location.create() as file:
             file.write(to_json(whole.envelope(), indent=1))
     except (ToolError, OSError) as error:

@@ -15,6 +15,7 @@ from toolrig.core.events import FilesChanged
 from toolrig.engines.files.document import Document, RangeEdit
 from toolrig.engines.files.journal import ChangeRecord, Journal
 from toolrig.engines.files.locks import PathLocks
+from toolrig.engines.files.tables import adopt_rows
 from toolrig.engines.files.transaction import Deleted, Transaction, Written
 from toolrig.jail.workspace import Location
 
@@ -109,4 +110,6 @@ def diff(runtime: "Runtime", change_id: str) -> str:
 async def recover(runtime: "Runtime") -> None:
     """Roll back what a killed server left half done."""
     if runtime.store.path.exists():
+        await runtime.store.run(adopt_rows, runtime)
         await runtime.services.get(PathLocks).recover()
+        runtime.spawn(in_thread(runtime.services.get(Journal).sweep))

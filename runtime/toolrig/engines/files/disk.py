@@ -120,8 +120,15 @@ def copy(source: Location, destination: Location, *, may_share: bool) -> None:
 
 
 def set_mode(location: Location, mode: int) -> None:
-    with location.reader() as file:
-        os.chmod(file.fileno() if os.chmod in os.supports_fd else location.absolute, mode)
+    """Of a file or a folder, also one that its owner has made unreadable. A symlink is not followed."""
+    with location.parent() as (folder, name):
+        if stat.S_ISLNK(os.lstat(name, dir_fd=folder).st_mode):
+            raise ToolError("not_a_file", f"{location.relative} is a symlink, which has no mode of its own.")
+        try:
+            os.chmod(name, mode, dir_fd=folder, follow_symlinks=False)
+        except (NotImplementedError, ValueError):
+            # Windows, and C libraries from before 2020.
+            os.chmod(name, mode, dir_fd=folder)
 
 
 def touch(location: Location) -> None:
@@ -168,12 +175,31 @@ def remove(location: Location) -> None:
             return
         try:
             shutil.rmtree(name, dir_fd=folder)
-        except PermissionError:
-            # Read-only folders, as in Go's module cache, cannot be emptied as they are.
-            for inner, entry in walk(location):
-                if entry.is_dir(follow_symlinks=False):
-                    os.chmod(inner.absolute, 0o700)
-            shutil.rmtree(name, dir_fd=folder)
+        except (PermissionError, RecursionError):
+            _remove_stubborn(location)
+
+
+def _remove_stubborn(top: Location) -> None:
+    """For read-only folders, as in Go's module cache, and for trees too deep for `rmtree`.
+
+    Each inner folder is opened up and moved to the top before it is emptied, so no path grows long.
+    """
+    set_mode(top, 0o700)
+    waiting = [top]
+    while waiting:
+        current = waiting.pop()
+        for name in os.listdir(current.absolute):
+            inner = current.child(name)
+            if is_folder(status(inner)):
+                set_mode(inner, 0o700)
+                waiting.append(top.child(os.urandom(8).hex()))
+                rename(inner, waiting[-1])
+            else:
+                remove(inner)
+        if current != top:
+            remove_if_empty(current)
+    with top.parent() as (folder, name):
+        os.rmdir(name, dir_fd=folder)
 
 
 def remove_if_empty(location: Location) -> bool:

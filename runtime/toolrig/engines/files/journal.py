@@ -2,18 +2,20 @@
 
 import json
 import logging
+import os
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from tempfile import SpooledTemporaryFile
 from typing import TYPE_CHECKING, Any
 
-from toolrig.base.errors import ToolError
+from toolrig.base.errors import ToolError, from_os_error
 from toolrig.core.services import Service
-from toolrig.engines.files import steps
+from toolrig.engines.files import reapplying, steps
 from toolrig.engines.files.steps import ChangeContext, Step
+from toolrig.engines.files.tables import CHANGES
 from toolrig.engines.files.trash import Trash
 from toolrig.jail.workspace import printable
-from toolrig.state.store import Tables
 
 if TYPE_CHECKING:
     from toolrig.core.call import Call
@@ -21,38 +23,9 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-# A change is `open`, then `done` or `failed`. An undo takes it through `undoing` to `undone`.
-# `ticket` is the lock under which it was last worked on, and `kept` says that the trash still has its things.
-_TABLES = Tables(
-    "file_changes",
-    [
-        """
-        CREATE TABLE file_changes (
-            sequence INTEGER PRIMARY KEY AUTOINCREMENT,
-            id TEXT NOT NULL UNIQUE,
-            state TEXT NOT NULL,
-            ticket INTEGER NOT NULL,
-            tool TEXT NOT NULL,
-            call_id TEXT NOT NULL,
-            logical_session_id TEXT,
-            time REAL NOT NULL,
-            kept INTEGER NOT NULL DEFAULT 1,
-            kept_bytes INTEGER NOT NULL DEFAULT 0,
-            outcome TEXT NOT NULL DEFAULT '{}'
-        );
-        CREATE INDEX file_changes_kept ON file_changes (sequence, kept_bytes) WHERE kept;
-        CREATE TABLE file_diffs (change_id TEXT PRIMARY KEY REFERENCES file_changes (id) ON DELETE CASCADE, diff TEXT);
-        CREATE TABLE file_steps (
-            change_id TEXT NOT NULL REFERENCES file_changes (id) ON DELETE CASCADE,
-            position INTEGER NOT NULL,
-            step TEXT NOT NULL,
-            PRIMARY KEY (change_id, position)
-        ) WITHOUT ROWID
-        """
-    ],
-)
 # Records outlive their trash, so that a long task can still tell which files it changed.
 _MOST_RECORDS = 2_000
+_SPOOL_IN_MEMORY_BYTES = 32 << 20
 _FINISHED = "state IN ('done', 'undoing', 'undone')"
 
 
@@ -85,6 +58,7 @@ class Journal(Service):
     def __init__(self, runtime: "Runtime") -> None:
         super().__init__(runtime)
         self.trash = Trash(runtime.workspace)
+        self._root = os.fsencode(runtime.workspace.root)
 
     def history(self, *, limit: int = _MOST_RECORDS, logical_session_id: str | None = None) -> list[ChangeRecord]:
         """Newest first."""
@@ -108,12 +82,12 @@ class Journal(Service):
         return [steps.from_json(row["step"]) for row in rows]
 
     def add_step(self, call: "Call", change_id: str, ticket: int, position: int, step: Step) -> None:
-        with self.runtime.store.transaction(_TABLES):
+        with self.runtime.store.transaction(CHANGES):
             if position == 0:
                 self._run(
-                    "INSERT INTO file_changes (id, state, ticket, tool, call_id, logical_session_id, time) "
-                    "VALUES (?, 'open', ?, ?, ?, ?, ?)",
-                    *(change_id, ticket, call.name, call.id, call.logical_session_id, self.runtime.clock()),
+                    "INSERT INTO file_changes (id, state, ticket, tool, call_id, logical_session_id, time, workspace) "
+                    "VALUES (?, 'open', ?, ?, ?, ?, ?, ?)",
+                    *(change_id, ticket, call.name, call.id, call.logical_session_id, self.runtime.clock(), self._root),
                 )
             self._run("INSERT INTO file_steps VALUES (?, ?, ?)", change_id, position, steps.to_json(step))
 
@@ -121,7 +95,7 @@ class Journal(Service):
         """Returns whether the trash can keep what the change displaced."""
         size = self.trash.size(change_id)
         fits = size <= self.runtime.settings.trash_max_bytes
-        with self.runtime.store.transaction(_TABLES):
+        with self.runtime.store.transaction(CHANGES):
             self._run(
                 "UPDATE file_changes SET state = 'done', kept_bytes = ?, outcome = ? WHERE id = ?",
                 *(size, json.dumps(outcome), change_id),
@@ -146,14 +120,23 @@ class Journal(Service):
             self._run("UPDATE file_changes SET state = 'failed' WHERE id = ?", change_id)
         return left
 
-    def undo(self, change_id: str, ticket: int) -> list[str]:
-        """Returns the path at which it had to stop, if any. Run again, it goes on from there."""
+    def undo(self, change_id: str, ticket: int) -> None:
+        """Revert all of a finished change, or raise with none of it reverted. After a kill, `recover` finishes it."""
+        context, taken = ChangeContext(self.trash, change_id), self.steps(change_id)
         self._run("UPDATE file_changes SET state = 'undoing', ticket = ? WHERE id = ?", ticket, change_id)
-        left = self._revert(change_id, self.steps(change_id), stop=True)
-        if not left:
-            self._run("UPDATE file_changes SET state = 'undone' WHERE id = ?", change_id)
-            self._let_go(change_id)
-        return left
+        ways_back: dict[int, Callable[[], object]] = {}
+        with SpooledTemporaryFile(_SPOOL_IN_MEMORY_BYTES, dir=self.runtime.state_dir) as spool:
+            for position, step in reversed(list(enumerate(taken))):
+                try:
+                    ways_back[position] = reapplying.prepare(step, context, spool)
+                    if not step.revert(context, in_doubt=position == len(taken) - 1):
+                        raise ToolError("stale_file", "Something else is there now.")
+                    self._forget_step(change_id, position)
+                except (ToolError, OSError) as error:
+                    failure = _not_undone(context, step, error)
+                    self._reapply(change_id, taken, ways_back, failure)
+                    raise failure from error
+        self._mark_undone(change_id)
 
     def recover(self, ticket: int) -> None:
         """Settle what a dead server was doing under this lock."""
@@ -161,10 +144,18 @@ class Journal(Service):
             if row["state"] == "open":
                 left = self.roll_back(row["id"], self.steps(row["id"]))
             elif row["state"] == "undoing":
-                left = self.undo(row["id"], ticket)
+                left = self._revert(row["id"], self.steps(row["id"]), stop=True)
+                if not left:
+                    self._mark_undone(row["id"])
             else:
                 continue
             logger.warning("Took back the interrupted change %s%s", row["id"], f", except at {left}" if left else "")
+
+    def sweep(self) -> None:
+        """Empty what a server left in the trash when it died between letting a change go and removing its folder."""
+        for change_id in self.trash.change_ids():
+            if self._run("SELECT 1 FROM file_changes WHERE id = ? AND NOT kept", change_id):
+                self.trash.discard(change_id)
 
     def _revert(self, change_id: str, taken: Sequence[Step], *, stop: bool) -> list[str]:
         context, left = ChangeContext(self.trash, change_id), []
@@ -172,20 +163,41 @@ class Journal(Service):
             try:
                 reverted = taken[position].revert(context, in_doubt=position == len(taken) - 1)
             except (ToolError, OSError) as error:
-                if stop:
-                    raise
                 logger.warning("A step of %s could not be taken back: %s", change_id, error)
                 reverted = False
             if not reverted:
                 left.append(printable(taken[position].path))
                 if stop:
                     break
-            # Only the newest step on record may be half done, also if this process dies now.
-            try:
-                self._run("DELETE FROM file_steps WHERE change_id = ? AND position = ?", change_id, position)
-            except ToolError as error:
-                logger.warning("The journal could not follow %s being taken back: %s", change_id, error)
+            self._forget_step(change_id, position)
         return left
+
+    def _forget_step(self, change_id: str, position: int) -> None:
+        """Only the newest step on record may be half done, also if this process dies now."""
+        try:
+            self._run("DELETE FROM file_steps WHERE change_id = ? AND position = ?", change_id, position)
+        except ToolError as error:
+            logger.warning("The journal could not follow %s being taken back: %s", change_id, error)
+
+    def _reapply(
+        self, change_id: str, taken: Sequence[Step], ways_back: Mapping[int, Callable[[], object]], failure: ToolError
+    ) -> None:
+        try:
+            for position in sorted(ways_back):
+                step = steps.to_json(taken[position])
+                self._run("INSERT OR IGNORE INTO file_steps VALUES (?, ?, ?)", change_id, position, step)
+                ways_back[position]()
+            self._run("UPDATE file_changes SET state = 'done' WHERE id = ?", change_id)
+        except (ToolError, OSError) as error:
+            raise ToolError(
+                "outcome_unknown",
+                f"The undo of {change_id} failed halfway ({failure.code}), and so did going back ({error}). "
+                "Mend that, and undo again to finish it.",
+            ) from error
+
+    def _mark_undone(self, change_id: str) -> None:
+        self._run("UPDATE file_changes SET state = 'undone' WHERE id = ?", change_id)
+        self._let_go(change_id)
 
     def _prune(self) -> None:
         settings = self.runtime.settings
@@ -193,34 +205,57 @@ class Journal(Service):
             """
             SELECT id FROM file_changes JOIN (
                 SELECT sequence, count(*) OVER newest AS place, sum(kept_bytes) OVER newest AS total
-                FROM file_changes WHERE kept WINDOW newest AS (ORDER BY sequence DESC)
+                FROM file_changes WHERE workspace = ? AND kept = 1 WINDOW newest AS (ORDER BY sequence DESC)
             ) USING (sequence) WHERE (place > ? OR total > ?) AND state != 'open'
             """,
-            *(settings.trash_max_changes, settings.trash_max_bytes),
+            *(self._root, settings.trash_max_changes, settings.trash_max_bytes),
         )
         for row in expired:
             self._let_go(row["id"])
         self._run(
-            "DELETE FROM file_changes WHERE NOT kept AND sequence <= (SELECT max(sequence) FROM file_changes) - ?",
-            _MOST_RECORDS,
+            """
+            DELETE FROM file_changes WHERE workspace = ?1 AND kept = 0 AND sequence <= (
+                SELECT sequence FROM file_changes WHERE workspace = ?1 ORDER BY sequence DESC LIMIT 1 OFFSET ?2
+            )
+            """,
+            *(self._root, _MOST_RECORDS),
         )
 
     def _let_go(self, change_id: str) -> None:
-        self.trash.discard(change_id)
-        with self.runtime.store.transaction(_TABLES):
-            self._run("UPDATE file_changes SET kept = 0 WHERE id = ?", change_id)
+        # Of several that prune at once, only the one whose update counts empties the folder.
+        with self.runtime.store.transaction(CHANGES):
+            claimed = self._run("UPDATE file_changes SET kept = 0 WHERE id = ? AND kept RETURNING id", change_id)
             self._run("DELETE FROM file_steps WHERE change_id = ?", change_id)
+        if claimed:
+            self.trash.discard(change_id)
 
     def _records(self, condition: str, values: Sequence[Any], limit: int) -> list[ChangeRecord]:
-        sql = f"SELECT * FROM file_changes WHERE {_FINISHED} AND {condition} ORDER BY sequence DESC LIMIT ?"
+        sql = f"SELECT * FROM file_changes WHERE workspace = ? AND {_FINISHED} AND {condition}"
         return [
             ChangeRecord(
                 **{column: row[column] for column in ("id", "tool", "call_id", "logical_session_id", "time", "state")},
                 kept=bool(row["kept"]),
                 outcome=json.loads(row["outcome"]),
             )
-            for row in self._run(sql, *values, limit)
+            for row in self._run(f"{sql} ORDER BY sequence DESC LIMIT ?", self._root, *values, limit)
         ]
 
     def _run(self, sql: str, *values: Any) -> list[sqlite3.Row]:
-        return self.runtime.store.rows(_TABLES, sql, values)
+        return self.runtime.store.rows(CHANGES, sql, values)
+
+
+def _not_undone(context: ChangeContext, step: Step, error: ToolError | OSError) -> ToolError:
+    """The system's error may name a place in the trash, which the caller has never heard of."""
+    ends = [step.source, step.path] if isinstance(step, steps.Moved) else [step.path]
+    locations = [location for location in map(context.at, ends) if not context.trash.top.holds(location)]
+    cause = error if isinstance(error, OSError) else error.__cause__
+    if isinstance(cause, OSError):
+        error = from_os_error(OSError(cause.errno, cause.strerror))
+    assert isinstance(error, ToolError)
+    path = locations[0].relative if locations else printable(step.path)
+    message = f"Nothing was undone, as {path} could not be put back. {error.message}"
+    for location in locations:
+        folder = location.absolute.parent
+        if folder.is_dir() and not os.access(folder, os.W_OK):
+            message += f" The folder `{printable('/'.join(location.parts[:-1])) or '.'}` cannot be written."
+    return ToolError(error.code, message)

@@ -1,4 +1,4 @@
-"""Path locks for every server on a state folder. Tickets are served in the order in which they were drawn."""
+"""Path locks for every server on a workspace and state folder. Tickets are served in the order drawn."""
 
 import asyncio
 import json
@@ -13,17 +13,14 @@ from toolrig.base.threads import in_thread
 from toolrig.core.instances import Instance
 from toolrig.core.services import Service
 from toolrig.engines.files.journal import Journal
+from toolrig.engines.files.tables import LOCKS
 from toolrig.jail.workspace import Location
-from toolrig.state.store import Tables
 
 if TYPE_CHECKING:
     from toolrig.core.runtime import Runtime
 
 
-_TABLES = Tables(
-    "file_locks",
-    ["CREATE TABLE file_locks (ticket INTEGER PRIMARY KEY AUTOINCREMENT, instance TEXT NOT NULL, keys TEXT NOT NULL)"],
-)
+_HELD = "SELECT * FROM file_locks WHERE workspace = ? ORDER BY ticket"
 _POLL_S = 0.01
 # Only a stopped or stuck server holds a lock this long.
 _PATIENCE_S = 120
@@ -35,6 +32,7 @@ class PathLocks(Service):
     def __init__(self, runtime: "Runtime") -> None:
         super().__init__(runtime)
         self._released: dict[int, asyncio.Event] = {}
+        self._root = os.fsencode(runtime.workspace.root)
 
     @asynccontextmanager
     async def hold(self, locations: Sequence[Location]) -> AsyncIterator[int]:
@@ -47,7 +45,7 @@ class PathLocks(Service):
 
     async def recover(self) -> None:
         """Roll back what dead servers left unfinished, and free their locks."""
-        for row in await self._run("SELECT * FROM file_locks ORDER BY ticket"):
+        for row in await self._run(_HELD, self._root):
             if not self._instance.is_alive(row["instance"]):
                 await self._take_over(row)
 
@@ -58,10 +56,10 @@ class PathLocks(Service):
     def _draw_ticket(self, keys: set[str]) -> tuple[list[int], int]:
         """The earlier tickets whose paths overlap these, and the new ticket."""
         store = self.runtime.store
-        with store.transaction(_TABLES) as database:
-            held = database.execute("SELECT * FROM file_locks ORDER BY ticket").fetchall()
-            insert = "INSERT INTO file_locks (instance, keys) VALUES (?, ?) RETURNING ticket"
-            [drawn] = database.execute(insert, (self._instance.id, json.dumps(list(keys)))).fetchall()
+        with store.transaction(LOCKS) as database:
+            held = database.execute(_HELD, (self._root,)).fetchall()
+            insert = "INSERT INTO file_locks (instance, keys, workspace) VALUES (?, ?, ?) RETURNING ticket"
+            [drawn] = database.execute(insert, (self._instance.id, json.dumps(list(keys)), self._root)).fetchall()
         # Known as ours before a later ticket's owner can look, or it would be taken for one that was left behind.
         self._released[drawn["ticket"]] = asyncio.Event()
         earlier = [row["ticket"] for row in held if _overlap(keys, set(json.loads(row["keys"])))]
@@ -76,7 +74,7 @@ class PathLocks(Service):
             self._released.pop(ticket).set()
             # If this fails, the lock stays on record until it is next wanted.
             store = self.runtime.store
-            store.run_later(store.rows, _TABLES, "DELETE FROM file_locks WHERE ticket = ?", (ticket,))
+            store.run_later(store.rows, LOCKS, "DELETE FROM file_locks WHERE ticket = ?", (ticket,))
 
     async def _wait_for(self, ticket: int) -> None:
         deadline = asyncio.get_running_loop().time() + _PATIENCE_S
@@ -102,7 +100,7 @@ class PathLocks(Service):
 
     async def _run(self, sql: str, *values: Any) -> list[sqlite3.Row]:
         store = self.runtime.store
-        return await store.run(store.rows, _TABLES, sql, values)
+        return await store.run(store.rows, LOCKS, sql, values)
 
 
 def _keys(location: Location) -> Iterator[str]:

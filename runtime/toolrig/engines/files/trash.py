@@ -10,6 +10,8 @@ from toolrig.jail.workspace import SCRATCH_FOLDER, Location, Workspace
 
 logger = logging.getLogger(__name__)
 
+TRASH_PREFIX = f"{SCRATCH_FOLDER}/trash/"
+
 
 class Trash:
     def __init__(self, workspace: Workspace) -> None:
@@ -22,14 +24,22 @@ class Trash:
             os.mkdir(name, 0o700, dir_fd=folder)
         return Location(self.top.root, (*self.top.parts, change_id, str(step), *original.parts))
 
+    def change_ids(self) -> list[str]:
+        try:
+            return [name for name in os.listdir(self.top.absolute) if name.isascii()]
+        except OSError:
+            return []
+
     def size(self, change_id: str) -> int:
-        found = disk.walk(self.top.child(change_id))
-        return sum(
-            entry.stat(follow_symlinks=False).st_size for _, entry in found if entry.is_file(follow_symlinks=False)
-        )
+        total = 0
+        for _, entry in disk.walk(self.top.child(change_id)):
+            with suppress(OSError):
+                if entry.is_file(follow_symlinks=False):
+                    total += entry.stat(follow_symlinks=False).st_size
+        return total
 
     def discard(self, change_id: str) -> None:
         try:
             disk.remove(self.top.child(change_id))
-        except (ToolError, RecursionError) as error:
+        except ToolError as error:
             logger.warning("The trash of %s could not be emptied: %s", change_id, error)

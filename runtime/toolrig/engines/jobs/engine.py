@@ -146,6 +146,8 @@ class Jobs(Service):
         granted = call.caller.scopes
         if granted is not None and (missing := sorted(set(ended.scopes) - granted)):
             raise ToolError("insufficient_scope", f"Running {job_id} again needs the scope {', '.join(missing)}.")
+        if self._is_foreign(ended):
+            raise ToolError("not_found", f"{job_id} belongs to the workspace {ended.workspace}. Run it there.")
         if ended.is_active:
             raise _still_active(ended)
         if process := self._shell.process_of(ended):
@@ -209,6 +211,7 @@ class Jobs(Service):
             purpose=call.mixin("purpose"),
             scopes=sorted(call.policy.scopes),
             ends_with_server=ends_with_server,
+            workspace=str(self.runtime.workspace.root),
         )
         await self._store.run(self._records.add, job)
         return job
@@ -256,7 +259,7 @@ class Jobs(Service):
             return job
         if job.process:
             ending = self._shell.ending(job)
-        elif self._instance.is_alive(job.owner):
+        elif self._instance.is_alive(job.owner) or self._is_foreign(job):
             ending = None
         elif job.status == "stopping":
             ending = {"status": "stopped"}
@@ -269,6 +272,10 @@ class Jobs(Service):
         if ending is None:
             return job
         return await self._change(job, **{"completed_at": self.runtime.clock(), **ending})
+
+    def _is_foreign(self, job: JobRecord) -> bool:
+        """Whether it was started in another workspace on this state folder. One that is gone may have moved here."""
+        return job.workspace not in (None, str(self.runtime.workspace.root)) and os.path.isdir(job.workspace or "")
 
     async def _resume(self, job: JobRecord) -> JobRecord:
         taken = await self._store.run(self._records.change, job, owner=self._instance.id)

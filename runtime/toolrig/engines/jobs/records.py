@@ -65,6 +65,8 @@ class JobRecord:
     sandbox: str | None = None
     # Set when it should have been sandboxed and was not.
     sandbox_note: str = ""
+    # The root that `cwd` and `request` are relative to. Format 1 did not store it.
+    workspace: str | None = None
 
     @property
     def is_active(self) -> bool:

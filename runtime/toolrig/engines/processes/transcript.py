@@ -1,16 +1,15 @@
 """A command's output for its caller: streamed as progress, cut to fit the result, and saved when it is long."""
 
 import asyncio
-import os
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import BinaryIO, TypeVar
 
 from toolrig.base.errors import ToolError
 from toolrig.core.call import Call
+from toolrig.core.saved_output import place_for_output
 from toolrig.text.advice import sentences
 from toolrig.text.capture import Capture
 from toolrig.text.excerpts import decode, end_of, excerpt, from_first_character, whole_characters
@@ -23,8 +22,6 @@ _MOST_SHOWN_BYTES = 10_000_000
 _LEAST_SHOWN_BYTES = 200
 _PROGRESS_INTERVAL_S = 0.1
 _PROGRESS_BYTES = 4_000
-# The folder of saved output holds at most this many times the largest file.
-_SAVED_FOLDER_FACTOR = 4
 _NOT_UTF8 = "Some output is not UTF-8, and shows as \ufffd. If it is text, convert it, as with `iconv`."
 
 
@@ -145,13 +142,12 @@ class _Saved:
         if self._file or self._failure:
             return
         try:
-            location = self._call.workspace.scratch("output", f"{self._call.id}.log")
+            location = place_for_output(self._call, ".log")
             self._file = location.create()
         except (ToolError, OSError) as error:
             self._failure = str(error)
             return
         self.path = location.relative
-        _prune(location.absolute.parent, self._cap * (_SAVED_FOLDER_FACTOR - 1))
         held, self._held = bytes(self._held), bytearray()
         self.feed(held)
 
@@ -183,13 +179,3 @@ def _is_utf8(capture: Capture) -> bool:
     except UnicodeDecodeError:
         return False
     return True
-
-
-def _prune(folder: Path, most_bytes: int) -> None:
-    with suppress(OSError):
-        files = [(path.lstat(), path) for path in folder.glob("c_*.log")]
-        total = 0
-        for status, path in sorted(files, key=lambda file: -file[0].st_mtime):
-            total += status.st_size
-            if total > most_bytes:
-                os.unlink(path)

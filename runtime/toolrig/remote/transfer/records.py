@@ -1,5 +1,7 @@
 """The transfers that this machine has agreed to take part in, kept so that they go on after a restart."""
 
+import os
+import sqlite3
 from dataclasses import dataclass
 
 from toolrig.base.errors import ToolError
@@ -19,7 +21,9 @@ _TABLES = Tables(
             inode TEXT,    -- of the finished copy, written down just before it is moved into place
             receipt TEXT   -- what the copy held, as JSON
         );
-        """
+        """,
+        # The root that `path` is relative to. A row from format 1 has none, and only its `staging` says where it is.
+        "ALTER TABLE transfer_ends ADD COLUMN workspace BLOB",
     ],
 )
 
@@ -33,16 +37,17 @@ class TransferRecord:
     staging: bytes | None
     inode: str | None
     receipt: str | None
+    workspace: bytes | None
 
 
 class TransferRecords(Service):
     def agree(self, id: str, path: str, overwrite: bool) -> None:
-        sql = "INSERT OR IGNORE INTO transfer_ends (id, path, overwrite, touched_at) VALUES (?, ?, ?, ?)"
-        self.runtime.store.rows(_TABLES, sql, (id, path, overwrite, self.runtime.clock()))
+        sql = "INSERT OR IGNORE INTO transfer_ends (id, path, overwrite, touched_at, workspace) VALUES (?, ?, ?, ?, ?)"
+        self.runtime.store.rows(_TABLES, sql, (id, path, overwrite, self.runtime.clock(), self._root))
 
     def find(self, id: str) -> TransferRecord | None:
         row = self.runtime.store.row(_TABLES, "SELECT * FROM transfer_ends WHERE id = ?", (id,))
-        return TransferRecord(**row) if row else None
+        return TransferRecord(**row) if row and self._is_ours(row) else None
 
     def get(self, id: str) -> TransferRecord:
         if found := self.find(id):
@@ -51,7 +56,7 @@ class TransferRecords(Service):
 
     def untouched_since(self, moment: float) -> list[TransferRecord]:
         rows = self.runtime.store.rows(_TABLES, "SELECT * FROM transfer_ends WHERE touched_at < ?", (moment,))
-        return [TransferRecord(**row) for row in rows]
+        return [TransferRecord(**row) for row in rows if self._is_ours(row)]
 
     def stage(self, id: str, staging: bytes) -> None:
         sql = "UPDATE transfer_ends SET staging = ?, inode = NULL, receipt = NULL, touched_at = ? WHERE id = ?"
@@ -63,3 +68,12 @@ class TransferRecords(Service):
 
     def forget(self, id: str) -> None:
         self.runtime.store.rows(_TABLES, "DELETE FROM transfer_ends WHERE id = ?", (id,))
+
+    @property
+    def _root(self) -> bytes:
+        return os.fsencode(self.runtime.workspace.root)
+
+    def _is_ours(self, row: sqlite3.Row) -> bool:
+        if row["workspace"] is not None:
+            return bool(row["workspace"] == self._root)
+        return row["staging"] is None or bool(row["staging"].startswith(os.path.join(self._root, b"")))
