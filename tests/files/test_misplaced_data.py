@@ -171,6 +171,8 @@ def test_a_folder_1500_levels_deep_leaves_the_trash(make_rig, workspace):
 
 def test_saved_results_are_pruned(make_rig, workspace):
     rig = make_rig(saved_output_bytes=4_000, max_result_bytes=4_000)
+    patch = "".join(f"--- /dev/null\n+++ {number}{'x' * 200}\n@@\n+a\n" for number in range(25))
     for _ in range(5):
-        assert ".json" in rig.call("job_start", command="#" + "x" * 5_000).message
+        assert ".json" in rig.call("file_patch", patch=patch).message
+        rig.data("run_shell", command="rm *x")
     assert len(os.listdir(workspace / ".toolrig/output")) <= 3
