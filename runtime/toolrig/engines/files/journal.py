@@ -125,7 +125,7 @@ class Journal(Service):
         context, taken = ChangeContext(self.trash, change_id), self.steps(change_id)
         self._run("UPDATE file_changes SET state = 'undoing', ticket = ? WHERE id = ?", ticket, change_id)
         ways_back: dict[int, Callable[[], object]] = {}
-        with SpooledTemporaryFile(_SPOOL_IN_MEMORY_BYTES, dir=self.runtime.state_dir) as spool:
+        with SpooledTemporaryFile(_SPOOL_IN_MEMORY_BYTES, dir=str(self.runtime.state_dir)) as spool:
             for position, step in reversed(list(enumerate(taken))):
                 try:
                     ways_back[position] = reapplying.prepare(step, context, spool)
