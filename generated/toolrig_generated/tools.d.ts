@@ -231,6 +231,7 @@ export type FileContent = {
   binary?: boolean;
   content: string | null;
   encoding?: string;
+  encoding_guessed?: boolean;
   total_lines?: number;
   bytes_read?: number;
   truncated?: boolean;
@@ -1028,6 +1029,7 @@ export interface Tools {
       binary_preview_bytes?: number;
       line_numbers?: boolean;
       max_bytes?: number | null;
+      encoding?: string | null;
       machine?: string | null;
       logical_session_id?: string | null;
     };
@@ -1068,6 +1070,7 @@ export interface Tools {
       path: string;
       bytes: number;
       created: boolean;
+      previous_encoding?: string;
       sha256: string;
       change_id: string;
       undoable: boolean;
@@ -1080,6 +1083,7 @@ export interface Tools {
       edits: Array<TextEdit>;
       fuzzy?: boolean;
       expected_sha256?: string | null;
+      encoding?: string | null;
       machine?: string | null;
       logical_session_id?: string | null;
       purpose?: string | null;
@@ -1100,6 +1104,7 @@ export interface Tools {
     input: {
       patch: string;
       cwd?: string;
+      encoding?: string | null;
       machine?: string | null;
       logical_session_id?: string | null;
       purpose?: string | null;
@@ -1818,6 +1823,7 @@ export interface Tools {
       max_results?: number | null;
       context?: number;
       include_ignored?: boolean;
+      encoding?: string | null;
       machine?: string | null;
       logical_session_id?: string | null;
     };

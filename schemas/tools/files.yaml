@@ -43,6 +43,7 @@ types:
       binary: {type: boolean, description: Whether it is binary.}
       content: {type: [string, "null"], description: The text; null if binary.}
       encoding: {type: string, description: The text's encoding.}
+      encoding_guessed: {type: boolean, description: Present if that is a guess.}
       total_lines: {type: integer, description: Lines in the file.}
       bytes_read: {type: integer, description: Bytes of the file shown.}
       truncated: {type: boolean, description: Whether the range was cut.}
@@ -102,6 +103,7 @@ tools:
         binary_preview_bytes: {type: integer, minimum: 0, default: 256, description: Bytes to preview.}
         line_numbers: {type: boolean, default: false, description: "Show lines as `12: text`."}
         max_bytes: {type: [integer, "null"], minimum: 1, maximum: 16777216, default: null, description: Most content to return.}
+        encoding: {type: [string, "null"], default: null, description: "Such as gbk; null detects it."}
       required: [path]
     output:
       anyOf:
@@ -170,6 +172,7 @@ tools:
         path: {type: string, description: The file.}
         bytes: {type: integer, description: Its size.}
         created: {type: boolean, description: Whether it is new.}
+        previous_encoding: {type: string, description: Present if the encoding changed.}
         sha256: {type: string, description: Its new hash.}
         change_id: {type: string, description: The change's id.}
         undoable: {type: boolean, description: Whether it can be undone.}
@@ -194,6 +197,7 @@ tools:
         edits: {type: array, items: {$ref: TextEdit}, minItems: 1, maxItems: 1000, description: Applied in order.}
         fuzzy: {type: boolean, default: false, description: Tolerate other indentation and trailing space.}
         expected_sha256: {type: [string, "null"], default: null, description: Refuse if the file's hash differs.}
+        encoding: {type: [string, "null"], default: null, description: "Such as gbk; null detects it."}
       required: [path, edits]
     output:
       type: object
@@ -229,6 +233,7 @@ tools:
       properties:
         patch: {type: string, description: The patch text.}
         cwd: {type: string, default: ".", description: Folder its paths start from.}
+        encoding: {type: [string, "null"], default: null, description: "Such as gbk; null detects it."}
       required: [patch]
     output:
       type: object

@@ -140,6 +140,7 @@ tools:
         max_results: {type: [integer, "null"], minimum: 1, default: null, description: Most lines; null is 200.}
         context: {type: integer, minimum: 0, maximum: 50, default: 0, description: Lines around each match.}
         include_ignored: {type: boolean, default: false, description: Disregard .gitignore.}
+        encoding: {type: [string, "null"], default: null, description: "Such as gbk; null detects it."}
       required: [query]
     output:
       type: object

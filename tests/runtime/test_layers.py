@@ -15,7 +15,7 @@ from toolrig_generated.models.sessions import LogicalSession, SessionEvent
 
 WITHOUT_THE_TOOLS_LIBRARIES = """
 import importlib, pkgutil, sys
-for name in "PIL Xlib bracex charset_normalizer html_to_markdown playwright regex w3lib wcmatch xa11y yaml".split():
+for name in "PIL Xlib bracex chardet html_to_markdown playwright regex w3lib wcmatch xa11y yaml".split():
     sys.modules[name] = None
 import toolrig
 names = [found.name for found in pkgutil.walk_packages(toolrig.__path__, "toolrig.") if "__main__" not in found.name]

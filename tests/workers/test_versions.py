@@ -53,6 +53,9 @@ def test_a_released_worker_serves_calls_and_transfers(controller, join_released,
     controller.data("file_undo", machine="old")
     assert controller.data("run_shell", machine="old", command="cat a.txt")["stdout"] == "one\n"
     controller.fails("not_found", "file_read", machine="old", path="missing")
+    (old.workspace / "legacy.txt").write_bytes("Это простой русский текст для проверки\n".encode("cp1251"))
+    assert "русский" in controller.data("file_read", machine="old", path="legacy.txt", encoding=None)["content"]
+    controller.fails("schema_mismatch", "file_read", machine="old", path="legacy.txt", encoding="cp1251")
     job = controller.data("job_start", machine="old", command="echo done")["job_id"]
     assert controller.data("job_tail", machine="old", job_id=job, wait_s=60)["output"] == "done\n"
 

@@ -19,6 +19,7 @@ class FileContent(Model):
     binary: bool | None = None
     content: str | None
     encoding: str | None = None
+    encoding_guessed: bool | None = None
     total_lines: int | None = None
     bytes_read: int | None = None
     truncated: bool | None = None
@@ -63,6 +64,7 @@ class FileReadInput(Model):
     binary_preview_bytes: Annotated[int, Field(ge=0)] = 256
     line_numbers: bool = False
     max_bytes: Annotated[int | None, Field(ge=1, le=16777216)] = None
+    encoding: str | None = None
 
 
 class ImageViewInput(Model):
@@ -97,6 +99,7 @@ class FileWriteOutput(Model):
     path: str
     bytes: int
     created: bool
+    previous_encoding: str | None = None
     sha256: str
     change_id: str
     undoable: bool
@@ -108,6 +111,7 @@ class FileEditInput(Model):
     edits: Annotated[list[TextEdit], Field(max_length=1000, min_length=1)]
     fuzzy: bool = False
     expected_sha256: str | None = None
+    encoding: str | None = None
 
 
 class FileEditOutput(Model):
@@ -127,6 +131,7 @@ class FileEditOutput(Model):
 class FilePatchInput(Model):
     patch: str
     cwd: str = "."
+    encoding: str | None = None
 
 
 class FilePatchOutput(Model):

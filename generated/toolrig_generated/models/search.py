@@ -78,6 +78,7 @@ class FileGrepInput(Model):
     max_results: Annotated[int | None, Field(ge=1)] = None
     context: Annotated[int, Field(ge=0, le=50)] = 0
     include_ignored: bool = False
+    encoding: str | None = None
 
 
 class FileGrepOutput(Model):

@@ -1,5 +1,6 @@
 from toolrig import Call
-from toolrig.engines.files.advice import PASS_RECURSIVE, WRITE_AS_BASE64
+from toolrig.engines.files.advice import NAME_THE_ENCODING, PASS_RECURSIVE, WRITE_AS_BASE64
+from toolrig.text.advice import in_other_words
 from toolrig_generated.models.common import Diagnostics
 from toolrig_generated.models.facades import ApplyPatchInput, DeleteFileInput, EditInput, MoveFileInput, WriteFileInput
 from toolrig_generated.models.files import FileDeleteInput, FileEditInput, FileMoveInput, FileWriteInput, TextEdit
@@ -43,12 +44,13 @@ async def delete_file(call: Call, args: DeleteFileInput) -> str:
 
 async def _edit(call: Call, path: str, edits: list[TextEdit], old_name: str) -> str:
     words = {OLD_PARAMETER: f"`{old_name}`", OR_REPLACE_ALL: "", WRITE_AS_BASE64: "Change it with bash."}
+    words[NAME_THE_ENCODING] = "iconv, in bash, converts from the real one."
     with advising(words):
         reply = await files.file_edit.reply(call, FileEditInput(path=path, edits=edits, fuzzy=True))
     done = reply.output
     tolerance = "" if done.match == "exact" else f", with {done.match.replace('_', ' ')} ignored in the match"
     summary = f"Edited {done.path}{tolerance}." if done.diff else f"{done.path} is unchanged."
-    return lines(summary, done.diff, reply.message, _findings(done.diagnostics))
+    return lines(summary, done.diff, in_other_words(reply.message, words), _findings(done.diagnostics))
 
 
 def _findings(diagnostics: Diagnostics | None) -> str:

@@ -1,4 +1,5 @@
 from toolrig import Call, Reply, ToolError
+from toolrig.engines.files.advice import NAME_THE_ENCODING
 from toolrig.engines.files.limits import MEGABYTE, refuse_beyond
 from toolrig.text.advice import in_other_words
 from toolrig_generated.models.facades import GlobInput, GrepInput, ReadFileInput, ReadImageInput
@@ -13,6 +14,7 @@ _SEARCH_WORDS = {
     advice.MAX_RESULTS_PARAMETER: "`limit`",
     advice.INCLUDE_IGNORED: "(bash can reach them)",
     advice.OR_NO_REGEX: "",
+    NAME_THE_ENCODING: "",
     advice.AND_PASS_CONTEXT: ", and see the rest with read_file",
 }
 
@@ -31,7 +33,7 @@ async def read_file(call: Call, args: ReadFileInput) -> str:
         raise ToolError(
             "too_large", f"{page.path} is over 2 MB. Pass `offset` and `limit`, or use grep. {total}".strip()
         )
-    words = {advice.RAISE_MAX_BYTES: "use bash to see", advice.continue_at(page.next_line): ""}
+    words = {advice.RAISE_MAX_BYTES: "use bash to see", advice.continue_at(page.next_line): "", NAME_THE_ENCODING: ""}
     notes = in_other_words(reply.message, words).split()
     if page.next_line:
         notes += f"{total} Continue with offset={page.next_line}.".split()

@@ -1,12 +1,15 @@
 import base64
 import time
 from collections import Counter
+from contextlib import suppress
 
-from toolrig import Call, Reply, ToolError
+from toolrig import Call, Location, Reply, ToolError
 from toolrig.base.threads import in_thread
-from toolrig.engines.files import Document, changes, diffs
+from toolrig.engines.files import Document, changes, diffs, disk, encodings
+from toolrig.engines.files.encodings import Encoding
 from toolrig.engines.files.limits import MOST_WRITTEN_BYTES, SMALL_BYTES, refuse_beyond
 from toolrig.engines.files.transaction import Transaction, Written
+from toolrig.text.advice import sentences
 from toolrig_generated.models.files import (
     FileDeleteInput,
     FileDeleteOutput,
@@ -22,8 +25,10 @@ from toolrig_generated.models.files import (
 )
 from toolrig_handlers.files import editing, patches
 from toolrig_handlers.files.patches import plan
+from toolrig_handlers.shared.advice import guess_notice
 
 _MOST_LISTED_FILES = 200
+_MOST_DIFF_CHARACTERS = 100_000
 
 
 async def file_write(call: Call, args: FileWriteInput) -> Reply[FileWriteOutput]:
@@ -32,48 +37,60 @@ async def file_write(call: Call, args: FileWriteInput) -> Reply[FileWriteOutput]
     location = call.workspace.resolve(args.path, write=True)
     data = _from_base64(args.content) if args.encoding == "base64" else _to_utf8(args.content, "content")
     refuse_beyond(MOST_WRITTEN_BYTES, len(data), "The content", "Write it in parts, or with a command.")
+
+    def write(work: Transaction) -> tuple[Encoding | None, Written]:
+        previous = _encoding_on_disk(location)
+        return previous, work.write(location, data, overwrite=args.overwrite, expected_sha256=args.expected_sha256)
+
     async with changes.begin(call, location) as change:
-        written = await change.write(location, data, overwrite=args.overwrite, expected_sha256=args.expected_sha256)
+        previous, written = await change.run(write)
+    conversion = _conversion(previous, data)
     output = FileWriteOutput(
         path=location.relative,
         bytes=len(data),
         created=written.created,
+        previous_encoding=previous.name if previous and conversion else None,
         sha256=written.sha256,
         change_id=change.id,
         undoable=change.undoable,
         diagnostics=change.diagnostics,
     )
-    return Reply(output, _warning(change))
+    return Reply(output, sentences(conversion, _warning(change)))
 
 
 async def file_edit(call: Call, args: FileEditInput) -> Reply[FileEditOutput]:
     location = call.workspace.resolve(args.path, write=True)
     size = sum(len(_to_utf8(edit.new, "new")) for edit in args.edits)
     refuse_beyond(MOST_WRITTEN_BYTES, size, "The new text", "Make several smaller edits.")
+    stated = encodings.named(args.encoding)
 
-    def edit(work: Transaction) -> tuple[editing.Edited, Written]:
-        document = Document.parse(location.relative, work.read(location, args.expected_sha256))
-        edited = editing.apply_edits(document, args.edits, fuzzy=args.fuzzy)
-        return edited, work.write(location, edited.document.to_bytes())
+    def edit(work: Transaction) -> tuple[editing.Edited, Written, str]:
+        path, before = location.relative, work.read(location, args.expected_sha256)
+        edited = editing.apply_edits(Document.parse(path, before, stated), args.edits, fuzzy=args.fuzzy)
+        after, encoding = edited.document.to_bytes(), edited.document.encoding
+        written = work.write(location, after)
+        if stated or encoding.guessed:
+            # The change's own diff would guess again.
+            return edited, written, diffs.of_file(path, path, before, after, _MOST_DIFF_CHARACTERS, encoding)
+        return edited, written, work.diff
 
     async with changes.begin(call, location) as change:
-        edited, written = await change.run(edit)
+        edited, written, diff = await change.run(edit)
     output = FileEditOutput(
         path=location.relative,
         replacements=edited.replacements,
         match=edited.tolerance,
-        diff=diffs.brief(change.diff),
+        diff=diffs.brief(diff),
         sha256=written.sha256,
         change_id=change.id,
         undoable=change.undoable,
         diagnostics=change.diagnostics,
     )
-    return Reply(
-        output,
-        _warning(change)
-        if change.diff
-        else "Nothing changed: the new text is the same as the old, line endings aside.",
-    )
+    if not diff:
+        return Reply(output, "Nothing changed: the new text is the same as the old, line endings aside.")
+    encoding = edited.document.encoding
+    guesses = {location.relative: encoding.name} if encoding.guessed else {}
+    return Reply(output, sentences(_warning(change), guess_notice(guesses)))
 
 
 async def file_patch(call: Call, args: FilePatchInput) -> Reply[FilePatchOutput]:
@@ -81,6 +98,7 @@ async def file_patch(call: Call, args: FilePatchInput) -> Reply[FilePatchOutput]
     size = len(_to_utf8(args.patch, "patch"))
     refuse_beyond(MOST_WRITTEN_BYTES, size, "The patch", "Split it by file.")
     cwd = call.workspace.folder(args.cwd)
+    stated = encodings.named(args.encoding)
 
     def prepare() -> list[plan.Target]:
         return plan.locate(call.workspace, cwd, patches.parse(args.patch))
@@ -89,7 +107,7 @@ async def file_patch(call: Call, args: FilePatchInput) -> Reply[FilePatchOutput]
         # A trip to a thread would let later calls draw their lock tickets first.
         targets = prepare() if size <= SMALL_BYTES else await in_thread(prepare)
         async with changes.begin(call, *{end for each in targets for end in (each.source, each.location)}) as change:
-            outcomes = await change.run(lambda work: plan.apply(work, cwd, targets))
+            outcomes, guesses = await change.run(lambda work: plan.apply(work, cwd, targets, stated))
     except ToolError as error:
         # Clients of a patch tool that ran `git apply` look for these.
         error.data.update(ok=False, exit_code=1, stderr=error.message)
@@ -114,7 +132,9 @@ async def file_patch(call: Call, args: FilePatchInput) -> Reply[FilePatchOutput]
         exit_code=0,
         timed_out=False,
     )
-    return Reply(output, _warning(change) if change.diff else "The patch left every file as it was.")
+    if not change.diff:
+        return Reply(output, "The patch left every file as it was.")
+    return Reply(output, sentences(_warning(change), guess_notice(guesses)))
 
 
 async def file_delete(call: Call, args: FileDeleteInput) -> Reply[FileDeleteOutput]:
@@ -152,6 +172,26 @@ async def file_move(call: Call, args: FileMoveInput) -> Reply[FileMoveOutput]:
 
 def _warning(change: changes.Change) -> str:
     return "" if change.undoable else "What was there is too large to keep in the trash, so this cannot be undone."
+
+
+def _encoding_on_disk(location: Location) -> Encoding | None:
+    """None unless a readable text file is there."""
+    with suppress(ToolError, OSError):
+        if disk.status(location):
+            with location.reader() as file:
+                return encodings.sniff(file)
+    return None
+
+
+def _conversion(previous: Encoding | None, data: bytes) -> str:
+    """A sentence on the change of encoding that writing `data` makes. Empty if there is none."""
+    if previous is None or not data:
+        return ""
+    current = encodings.detect(data)
+    if current is None or current.name == previous.name or (current.guessed and previous.guessed):
+        return ""
+    was = f"{previous.name} (a guess)" if previous.guessed else previous.name
+    return f"The file was in {was}, and is now in {current.name}. If that is not wanted, undo this and edit it instead."
 
 
 def _to_utf8(text: str, name: str) -> bytes:

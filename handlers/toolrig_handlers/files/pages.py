@@ -32,6 +32,8 @@ class ReadRequest(NamedTuple):
     max_bytes: int
     # Whether a page may be shown as it is. One that may not is made smaller.
     fits: Callable[["TextPage | BinaryFile"], bool]
+    # What the caller says that the file is in.
+    encoding: Encoding | None = None
 
 
 class BinaryFile(NamedTuple):
@@ -79,7 +81,7 @@ def _read_large(location: Location, wanted: ReadRequest) -> TextPage | BinaryFil
 
 
 def _read(file: BinaryIO, size: int, location: Location, wanted: ReadRequest) -> TextPage | BinaryFile:
-    encoding = encodings.sniff(file)
+    encoding = encodings.sniff(file, wanted.encoding)
     if encoding is None:
         digest = _digest(file, size)
         most = min(wanted.preview_bytes, size)

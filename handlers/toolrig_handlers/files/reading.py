@@ -6,13 +6,13 @@ from pydantic_core import to_json
 
 from toolrig import Call, Location, Reply, ToolError
 from toolrig.base.threads import in_thread
-from toolrig.engines.files import FittedImage, disk, fit_image
+from toolrig.engines.files import FittedImage, disk, encodings, fit_image
 from toolrig.engines.files.limits import MOST_EDITED_BYTES, refuse_beyond
 from toolrig.text.advice import Advice, sentences, worded
 from toolrig.text.secrets import MARKER
 from toolrig_generated.models.files import FileContent, FileContents, FileReadInput, ImageViewInput, ImageViewOutput
 from toolrig_handlers.files import pages
-from toolrig_handlers.shared.advice import RAISE_MAX_BYTES, continue_at
+from toolrig_handlers.shared.advice import RAISE_MAX_BYTES, continue_at, guess_notice
 
 _MOST_PATHS = 100
 
@@ -115,6 +115,7 @@ async def _read_one(
         preview_bytes=args.binary_preview_bytes if args.binary_preview else 0,
         max_bytes=max_bytes,
         fits=lambda found: fits(describe(found)),
+        encoding=encodings.named(args.encoding),
     )
     try:
         return describe(await pages.read(location, wanted))
@@ -132,6 +133,8 @@ def _text(path: str, page: pages.TextPage) -> Reply[FileContent]:
         notes.append(continue_at(page.next_line))
     if page.total_lines is None:
         notes.append("The rest of this large file was not counted; a start_line past its end gives total_lines.")
+    if page.encoding.guessed:
+        notes.append(guess_notice({path: page.encoding.name}))
     if page.redacted:
         notes.append(f"{MARKER} stands for a secret.")
     message = sentences(*notes)
@@ -141,6 +144,7 @@ def _text(path: str, page: pages.TextPage) -> Reply[FileContent]:
         binary=False,
         content=page.content,
         encoding=page.encoding.name,
+        encoding_guessed=page.encoding.guessed or None,
         total_lines=page.total_lines,
         bytes_read=page.bytes_read,
         truncated=page.bytes_left > 0,

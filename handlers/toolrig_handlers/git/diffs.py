@@ -4,10 +4,11 @@ import asyncio
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
-from toolrig.engines.files.encodings import UTF_8
 from toolrig.jail.workspace import Location
 from toolrig.text.secrets import MARKER, redact
+from toolrig_handlers.git.decoding import decode_patch
 from toolrig_handlers.git.disarming import PLAIN_DIFF
 from toolrig_handlers.git.queries import LineCount, count_lines
 from toolrig_handlers.git.repository import Repository
@@ -38,11 +39,11 @@ async def read_diff(repository: Repository, places: Sequence[Location], *compare
         options.append(f"--relative={repository.workspace_prefix}")
     pathspecs = [*repository.pathspecs(places), *(f":(exclude,literal){name}" for name in denied)]
     patch = await repository.git("diff", *PLAIN_DIFF, "--find-renames", "--unified=3", *options, *pathspecs)
-    return Diff(await asyncio.to_thread(_shown_lines, patch), counts, denied)
+    return Diff(await asyncio.to_thread(_shown_lines, repository.cwd.root, patch), counts, denied)
 
 
-def _shown_lines(patch: bytes) -> list[str]:
-    return _HUNK.sub(_redacted_hunk, UTF_8.decode(patch)).split("\n")[:-1]
+def _shown_lines(root: Path, patch: bytes) -> list[str]:
+    return _HUNK.sub(_redacted_hunk, decode_patch(root, patch)).split("\n")[:-1]
 
 
 def _redacted_hunk(hunk: re.Match[str]) -> str:

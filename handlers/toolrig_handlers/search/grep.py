@@ -12,7 +12,7 @@ from toolrig_handlers.search.matching import Matcher
 from toolrig_handlers.search.patterns import Query, compile_query
 from toolrig_handlers.search.ripgrep import Candidate
 from toolrig_handlers.search.walking import Walk
-from toolrig_handlers.shared.advice import MAX_RESULTS_PARAMETER
+from toolrig_handlers.shared.advice import MAX_RESULTS_PARAMETER, guess_notice
 
 _USUAL_MATCHES = 200
 
@@ -26,7 +26,8 @@ class _Source:
 
 async def file_grep(call: Call, args: FileGrepInput) -> Reply[FileGrepOutput]:
     query = await asyncio.to_thread(compile_query, args.query, is_regex=args.regex, case_sensitive=args.case_sensitive)
-    walk = Walk(call, call.workspace.existing(args.cwd), include_ignored=args.include_ignored, glob=args.glob)
+    start = call.workspace.existing(args.cwd)
+    walk = Walk(call, start, include_ignored=args.include_ignored, glob=args.glob, encoding=args.encoding)
     most = args.max_results or _USUAL_MATCHES
     limit = ItemLimit(most, _USUAL_MATCHES, MAX_RESULTS_PARAMETER, "matches")
     source = await _source(call, walk, query)
@@ -40,14 +41,17 @@ async def file_grep(call: Call, args: FileGrepInput) -> Reply[FileGrepOutput]:
             stderr=source.warning,
             engine=source.engine,
         )
-        return Reply(output, sentences(cut_notice, walk.skipped.notice("unreadable", "partly read"), source.warning))
+        guesses = {match.path: walk.guesses[match.path] for match in matches if match.path in walk.guesses}
+        skipped = walk.skipped.notice("unreadable", "partly read")
+        return Reply(output, sentences(cut_notice, skipped, guess_notice(guesses), source.warning))
 
     found = Matcher(walk, query, args.context, most + 1).matches(source.candidates)
     reply = await first_page(call, found, limit, walk.deadline, page)
     if reply.output.matches:
         return reply
     why = await _why_none(walk, source, args.glob)
-    return Reply(reply.output, sentences(why, *_likely_slips(args), source.warning))
+    guessed = "" if args.query.isascii() else guess_notice(walk.guesses)
+    return Reply(reply.output, sentences(why, *_likely_slips(args), guessed, source.warning))
 
 
 async def _source(call: Call, walk: Walk, query: Query) -> _Source:
@@ -56,7 +60,7 @@ async def _source(call: Call, walk: Walk, query: Query) -> _Source:
     program = None if engine == "python" else ripgrep.find_ripgrep()
     if engine == "ripgrep" and not program:
         raise ToolError("unavailable", f"`search_engine` is ripgrep, but there is no `rg`. {ripgrep.INSTALL}")
-    if not program or walk.is_one_file:
+    if not program or walk.is_one_file or walk.encoding:
         return _Source("python", every_file)
     try:
         if query.for_ripgrep is None:

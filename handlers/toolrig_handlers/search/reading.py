@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import BinaryIO
 
 from toolrig.base.errors import ToolError
 from toolrig.engines.files import encodings
-from toolrig.jail.workspace import Location
+from toolrig.jail.workspace import Location, printable
 from toolrig_handlers.search.walking import Walk
 
 _LONGEST_LINE = 32_000_000
@@ -55,11 +56,11 @@ def _whole_lines(walk: Walk, path: str) -> Iterator[str]:
 def _chunks(walk: Walk, path: str) -> Iterator[str]:
     try:
         with Location(walk.start.root, tuple(path.split("/"))).reader() as file:
-            encoding = encodings.sniff(file)
+            encoding = _encoding_of(walk, path, file)
             if walk.is_one_file and not encoding:
                 raise _binary(walk, path)
             # In a folder the engines must agree. Ripgrep decodes only marked UTF-16, and knows binary only by a NUL.
-            if not walk.is_one_file and encoding and encoding.width > 1 and len(encoding.bom) != 2:
+            if not (walk.is_one_file or walk.encoding) and encoding and encoding.width > 1 and len(encoding.bom) != 2:
                 raise _binary(walk, path)
             if not encoding and b"\0" in file.read(encodings.HEAD_BYTES):
                 raise _binary(walk, path)
@@ -75,6 +76,17 @@ def _chunks(walk: Walk, path: str) -> Iterator[str]:
             raise
         walk.skipped.add("unreadable", path)
         raise NotSearchableError from error
+
+
+def _encoding_of(walk: Walk, path: str, file: BinaryIO) -> encodings.Encoding | None:
+    """A folder holds files of all kinds, so there the caller's encoding only takes the place of a guess."""
+    encoding = encodings.sniff(file, walk.encoding if walk.is_one_file else None)
+    if not encoding or not encoding.guessed:
+        return encoding
+    if walk.encoding and walk.encoding.width == encoding.width:
+        return encodings.sniff(file, walk.encoding)
+    walk.guesses[printable(path)] = encoding.name
+    return encoding
 
 
 def _binary(walk: Walk, path: str) -> NotSearchableError:

@@ -11,6 +11,7 @@ from typing import Literal
 
 from toolrig import Call
 from toolrig.base.errors import from_os_error
+from toolrig.engines.files import encodings
 from toolrig.jail.workspace import SCRATCH_FOLDER, Location, printable
 from toolrig.text.advice import sentences, worded
 from toolrig_handlers.search.globs import Glob
@@ -79,13 +80,24 @@ class Skipped:
 class Walk:
     """The part of the workspace that one call looks at. Symlinks are never followed."""
 
-    def __init__(self, call: Call, start: Location, *, include_ignored: bool, glob: str | None = None) -> None:
+    def __init__(
+        self,
+        call: Call,
+        start: Location,
+        *,
+        include_ignored: bool,
+        glob: str | None = None,
+        encoding: str | None = None,
+    ) -> None:
         self.workspace = call.workspace
         self.start = start
         self.include_ignored = include_ignored
         self.deadline = Deadline(call)
         self.glob = Glob(glob, start, self.deadline) if glob else None
         self.skipped = Skipped()
+        self.encoding = encodings.named(encoding)
+        # The encodings that had to be guessed, by path.
+        self.guesses: dict[str, str] = {}
         self.base = "".join(f"{part}/" for part in start.parts)
 
     @cached_property

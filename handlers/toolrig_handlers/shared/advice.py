@@ -1,6 +1,9 @@
 """The advice of the main tools that the facades put in their own words."""
 
-from toolrig.text.advice import Advice
+from collections.abc import Mapping
+
+from toolrig.engines.files.advice import NAME_THE_ENCODING
+from toolrig.text.advice import Advice, sentences
 
 OLD_PARAMETER = Advice("`old`")
 OR_REPLACE_ALL = Advice(", or set replace_all")
@@ -10,6 +13,15 @@ MAX_RESULTS_PARAMETER = Advice("`max_results`")
 INCLUDE_IGNORED = Advice("(`include_ignored` adds them)")
 OR_NO_REGEX = Advice(", or pass `regex: false`")
 AND_PASS_CONTEXT = Advice(", and pass `context`")
+
+
+def guess_notice(guesses: Mapping[str, str]) -> str:
+    """Says which files' encodings, given by path, were guessed. Empty if there are none."""
+    if not guesses:
+        return ""
+    named = ", ".join(f"{name} for {path[-80:]}" for path, name in list(guesses.items())[:3])
+    more = " and more" if len(guesses) > 3 else ""
+    return sentences(f"The encoding is a guess: {named}{more}.", NAME_THE_ENCODING)
 
 
 def continue_at(line: int | None) -> Advice:

@@ -1,11 +1,12 @@
 """What kind of text a response holds, and in which charset."""
 
+import codecs
 import re
 from dataclasses import dataclass
 
 from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding, read_bom
 
-from toolrig.engines.files.encodings import is_mostly_utf8
+from toolrig.engines.files import encodings
 from toolrig_handlers.web.download import Download
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
@@ -55,12 +56,6 @@ def decode(download: Download) -> str:
 
 def _guess(body: bytes) -> str:
     # The cap may have cut the last character in two.
-    if is_mostly_utf8(body, complete=False):
+    if "\ufffd" not in codecs.utf_8_decode(body, "replace", False)[0]:
         return "utf-8"
-    from charset_normalizer import from_bytes
-
-    guesses = from_bytes(body)
-    best = guesses.best()
-    # Short Western text fits many code pages equally well. Browsers then take this one.
-    western = [guess for guess in guesses if "cp1252" in guess.could_be_from_charset]
-    return best.encoding if best and not (western and western[0].chaos <= best.chaos) else "cp1252"
+    return (encodings.detect(body) or encodings.WINDOWS_1252).codec

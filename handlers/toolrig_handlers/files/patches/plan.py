@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from toolrig.base.errors import ToolError
 from toolrig.engines.files import disk
 from toolrig.engines.files.document import Document
+from toolrig.engines.files.encodings import Encoding
 from toolrig.engines.files.limits import MOST_EDITED_BYTES, refuse_beyond
 from toolrig.engines.files.transaction import Transaction
 from toolrig.jail.denied_paths import controls_git
@@ -66,15 +67,20 @@ def locate(workspace: Workspace, cwd: Location, patches: list[FilePatch]) -> lis
     return targets
 
 
-def apply(work: Transaction, cwd: Location, targets: list[Target]) -> list[Outcome]:
-    plan = _Plan(work)
+def apply(
+    work: Transaction, cwd: Location, targets: list[Target], stated: Encoding | None = None
+) -> tuple[list[Outcome], dict[str, str]]:
+    """Also returns the encodings that had to be guessed, by path."""
+    plan = _Plan(work, stated)
     for target in targets:
         plan.add(target)
-    return plan.carry_out(cwd)
+    return plan.carry_out(cwd), plan.guesses
 
 
 class _Plan:
-    def __init__(self, work: Transaction) -> None:
+    def __init__(self, work: Transaction, stated: Encoding | None) -> None:
+        self.guesses: dict[str, str] = {}
+        self._stated = stated
         self._work = work
         self._before: dict[Location, _File | None] = {}
         self._after: dict[Location, _File | None] = {}
@@ -102,7 +108,10 @@ class _Plan:
                 raise ToolError(
                     "not_a_file", f"{target.source.relative} is a symlink. Patch the file that it points to."
                 )
-            document = apply_hunks(Document.parse(target.source.relative, self._content(file)), patch)
+            stated = None if file.is_link else self._stated
+            document = apply_hunks(Document.parse(target.source.relative, self._content(file), stated), patch)
+            if document.encoding.guessed and patch.action != "delete":
+                self.guesses[location.relative] = document.encoding.name
             if patch.action == "delete" and document.source:
                 raise ToolError(
                     "no_match", f"{location.relative} holds more than the patch deletes. Nothing was written."

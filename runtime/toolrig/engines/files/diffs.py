@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from toolrig.engines.files import encodings
-from toolrig.engines.files.encodings import split_lines
+from toolrig.engines.files.encodings import Encoding, split_lines
 from toolrig.engines.files.lines import opcodes
 from toolrig.engines.files.redaction import excerpt
 
@@ -25,15 +25,34 @@ class _Region(NamedTuple):
     new_end: int
 
 
-def of_file(old_path: str | None, new_path: str | None, before: bytes | None, after: bytes | None, limit: int) -> str:
+def of_file(
+    old_path: str | None,
+    new_path: str | None,
+    before: bytes | None,
+    after: bytes | None,
+    limit: int,
+    stated: Encoding | None = None,
+) -> str:
     """A path is None where the file does not exist, and its content is None where it was too large to read."""
     header = f"--- {f'a/{old_path}' if old_path else '/dev/null'}\n+++ {f'b/{new_path}' if new_path else '/dev/null'}\n"
-    old, new = (None if data is None else encodings.decode(data) for data in (before, after))
+    old, new = _decoded(before, after, stated)
     if old is None or new is None:
         return f"{header}Binary or very large content is not shown\n"
     if all(encodings.ends_lines_with_cr([text]) for text in (old, new)):
         old, new = old.replace("\r", "\n"), new.replace("\r", "\n")
     return header + body if (body := hunks(old, new, limit)) or old_path != new_path else ""
+
+
+def _decoded(before: bytes | None, after: bytes | None, stated: Encoding | None) -> tuple[str | None, str | None]:
+    if before is None or after is None:
+        return None, None
+    old, new = encodings.detect(before, stated), encodings.detect(after, stated)
+    if old is None or new is None:
+        return None, None
+    # A change can tip a guess, and then lines that stayed would seem to differ. Reads now go by the new one.
+    if old.guessed and new.guessed and old.width == new.width:
+        old = new
+    return old.decode(before[len(old.bom) :]), new.decode(after[len(new.bom) :])
 
 
 def hunks(old: str, new: str, limit: int) -> str:

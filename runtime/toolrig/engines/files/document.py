@@ -4,13 +4,14 @@ import re
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from toolrig.base.errors import ToolError
 from toolrig.engines.files import encodings
-from toolrig.engines.files.advice import WRITE_AS_BASE64
+from toolrig.engines.files.advice import NAME_THE_ENCODING, WRITE_AS_BASE64
 from toolrig.engines.files.encodings import Encoding, split_lines
 from toolrig.engines.files.lines import counterparts, ending_of
 from toolrig.text.advice import sentences
@@ -47,12 +48,13 @@ class Document:
     tail: bytes = b""
 
     @classmethod
-    def parse(cls, path: str, data: bytes) -> "Document":
-        encoding = encodings.detect(data)
+    def parse(cls, path: str, data: bytes, stated: Encoding | None = None) -> "Document":
+        """`stated` is the encoding that the caller names, in place of the detected one."""
+        encoding = encodings.detect(data, stated)
         if encoding is None:
             raise ToolError("binary_file", sentences(f"{path} is a binary file.", WRITE_AS_BASE64))
-        if encoding == encodings.UTF_8 and _is_legacy_further_on(data):
-            encoding = encodings.WINDOWS_1252
+        if encoding == stated:
+            _refuse_wrong_encoding(path, data, encoding)
         whole = len(data) - len(data) % encoding.width
         try:
             source = data[len(encoding.bom) : whole].decode(encoding.codec, encoding.lossless)
@@ -61,7 +63,8 @@ class Document:
                 return document
         except UnicodeError:
             pass
-        raise ToolError("binary_file", f"{path} is not clean {encoding.name}, so an edit could change other bytes.")
+        cause = f"{path} is not clean {encoding.name}, so an edit could change other bytes."
+        raise ToolError("binary_file", sentences(cause, NAME_THE_ENCODING if encoding.guessed else None))
 
     @cached_property
     def text(self) -> str:
@@ -100,16 +103,26 @@ class Document:
         return self.spliced(splices)
 
     def storable(self, text: str) -> str:
-        """`text`, once it is known that the file's encoding can hold it."""
+        """`text`, once it is known that the file's encoding can hold it, and that no weak guess decides its bytes."""
+        if text.isascii():
+            return text
+        encoding = self.encoding
+        seems = f"{self.path} {'seems to be' if encoding.guessed else 'is'} in {encoding.name}"
         try:
-            text.encode(self.encoding.codec)
+            spelling = text.encode(encoding.codec)
         except UnicodeEncodeError as error:
             character = error.object[error.start]
-            raise ToolError(
-                "unencodable",
-                f"{self.path} is in {self.encoding.name}, which cannot hold {character!r} (U+{ord(character):04X}). "
+            message = sentences(
+                f"{seems}, which cannot hold {character!r} (U+{ord(character):04X}).",
+                NAME_THE_ENCODING if encoding.guessed else None,
                 "Use another character, or write the whole file again as UTF-8.",
-            ) from error
+            )
+            raise ToolError("unencodable", message) from error
+        for rival in encoding.rivals:
+            with suppress(UnicodeEncodeError):
+                if text.encode(rival) != spelling:
+                    cause = f"{seems}, but may be in {rival}, which spells the new text differently."
+                    raise ToolError("unencodable", sentences(cause, "Nothing was written.", NAME_THE_ENCODING))
         return text
 
     def to_bytes(self) -> bytes:
@@ -164,6 +177,24 @@ class Document:
         return "\r\n" if self.source.endswith("\r", 0, found) else "\n"
 
 
-def _is_legacy_further_on(data: bytes) -> bool:
-    """Whether no byte above ASCII is part of a UTF-8 character. Reads show such bytes as Windows-1252 anyway."""
-    return not data.isascii() and data.decode("utf-8", "ignore").isascii()
+def _refuse_wrong_encoding(path: str, data: bytes, stated: Encoding) -> None:
+    """New text in an encoding that the rest does not have would leave the file in two."""
+    detected = encodings.detect(data)
+    if detected is None or detected.codec == stated.codec or data.isascii():
+        return
+    try:
+        text = data.decode(stated.codec)
+    except UnicodeDecodeError as error:
+        # Another name for what was detected, such as gbk for gb18030.
+        if detected.guessed and detected.decode(data) == stated.decode(data):
+            return
+        cause = f"byte {error.start} is not valid in it"
+    else:
+        if detected.codec != "utf-8" or detected.guessed:
+            return
+        # One or two CJK characters are often valid UTF-8 by chance.
+        if 0 < len(data) - len(text) <= 2:
+            return
+        cause = "it is valid UTF-8"
+    message = f"`encoding` is {stated.name}, but {path} seems to be in {detected.name}: {cause}. Nothing was written."
+    raise ToolError("unencodable", message)

@@ -1,15 +1,18 @@
 """Which encoding a file has, and how its bytes are shown. Read, edit, patch and grep all decide it here."""
 
 import codecs
+import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import BinaryIO
 
+from toolrig.base.errors import ToolError
+from toolrig.engines.files import code_pages
 from toolrig.engines.files.limits import MOST_EDITED_BYTES
 
-# Only this much of a file decides, so that a line looks the same however the file is read.
+# One stretch of this size decides, so that a line looks the same however the file is read.
 HEAD_BYTES = 65_536
 # A NUL after this many bytes does not make a file binary.
 NUL_WINDOW = 8_000
@@ -17,11 +20,7 @@ NUL_WINDOW = 8_000
 _CHUNK_BYTES = 1 << 20
 _CONTROL_BYTES = bytes({*range(32)} - {*b"\t\n\f\r\x1b"})
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_HIGH_RUN = re.compile(rb"[\x80-\xff]{3,}")
-_ASCII_BYTES = bytes(range(128))
 _STRAY_BYTES = {0xDC00 + byte: bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(128, 256)}
-_NON_LATIN_CODECS = ["cp1251", "koi8_r", "cp866", "cp1253", "cp1255", "cp1256", "cp932", "euc_jp", "gb18030", "cp949"]
-_LEAST_EVIDENCE = 24
 _LEAST_UNMARKED_CHARACTERS = 4
 
 
@@ -34,6 +33,10 @@ class Encoding:
     width: int = 1
     # A carriage return in a file that has no line feed. Only `sniff` sees enough of a file to tell.
     line_end: str = "\n"
+    # Neither a mark, clean UTF-8 nor the caller settled it.
+    guessed: bool = False
+    # Other code pages that the file may well be in.
+    rivals: tuple[str, ...] = ()
 
     @property
     def lossless(self) -> str:
@@ -78,28 +81,34 @@ _MARKED = (
     Encoding("utf-16-le", "utf-16-le", codecs.BOM_UTF16_LE, 2),
     Encoding("utf-16-be", "utf-16-be", codecs.BOM_UTF16_BE, 2),
 )
-_UNMARKED = (Encoding("utf-16-le", "utf-16-le", width=2), Encoding("utf-16-be", "utf-16-be", width=2))
+_UNMARKED = tuple(Encoding(codec, codec, width=2, guessed=True) for codec in ("utf-16-le", "utf-16-be"))
 
 
-def detect(data: bytes) -> Encoding | None:
-    """The encoding of a file that starts with `data` (all of it, or at least `HEAD_BYTES`). None means binary."""
-    head = data[:HEAD_BYTES]
-    for encoding in _MARKED:
-        if head.startswith(encoding.bom):
-            return None if "\0" in encoding.decode(head[:NUL_WINDOW]) else encoding
-    if b"\0" in head[:NUL_WINDOW]:
-        return next((encoding for encoding in _UNMARKED if _reads_as_text(head[:NUL_WINDOW], encoding)), None)
-    if head.isascii() or is_mostly_utf8(head, complete=len(head) < HEAD_BYTES):
-        return UTF_8
-    controls = len(head) - len(head.translate(None, _CONTROL_BYTES))
-    return None if controls > max(len(head) // 32, 1) else _legacy(head)
+def named(name: str | None) -> Encoding | None:
+    """The encoding that a caller's `encoding` parameter names, if it names one."""
+    if not name:
+        return None
+    try:
+        codec = codecs.lookup(name.strip().lower().replace("windows-", "cp")).name.removesuffix("-sig")
+        if codec.startswith(("utf-16", "utf-32")):
+            codec = codec if codec.endswith("e") else f"{codec}-le"
+            return Encoding(codec, codec, width=len("a".encode(codec)))
+        # Pages and searches begin at any line, so ASCII must stand for itself wherever it is.
+        plain = bytes(range(128))
+        if plain.decode(codec, "surrogateescape") == plain.decode() and not codec.startswith("iso2022"):
+            return Encoding(codec, codec)
+    except (LookupError, ValueError):
+        pass
+    raise ToolError(
+        "invalid_argument",
+        f"`encoding` cannot be {name[:50]!r}. Name UTF-8, UTF-16, UTF-32 or a code page that extends ASCII, "
+        "such as gbk, shift_jis or cp1251. Convert other files with iconv.",
+    )
 
 
-def is_mostly_utf8(data: bytes, *, complete: bool = True) -> bool:
-    """A few stray bytes do not make a UTF-8 file a legacy one."""
-    text, used = codecs.utf_8_decode(data, "ignore", complete)
-    strays = used - len(text.encode())
-    return strays <= len(text) - len(text.encode("ascii", "ignore"))
+def detect(data: bytes, stated: Encoding | None = None) -> Encoding | None:
+    """The encoding of a whole file. None means binary. Only a byte order mark overrules a `stated` one."""
+    return _decide(io.BytesIO(data), stated)
 
 
 def decode(data: bytes) -> str | None:
@@ -108,16 +117,29 @@ def decode(data: bytes) -> str | None:
     return encoding.decode(data[len(encoding.bom) :]) if encoding else None
 
 
-def sniff(file: BinaryIO) -> Encoding | None:
+def sniff(file: BinaryIO, stated: Encoding | None = None) -> Encoding | None:
     """Detect an open file's encoding, and leave it positioned after the BOM, ready for `Encoding.chunks`."""
     file.seek(0)
-    encoding = detect(head := file.read(HEAD_BYTES))
-    if encoding and (encoding.width > 1 or b"\n" not in head):
+    has_feed = b"\n" in file.read(HEAD_BYTES)
+    file.seek(0)
+    encoding = _decide(file, stated)
+    if encoding and (encoding.width > 1 or not has_feed):
         file.seek(len(encoding.bom))
         if ends_lines_with_cr(islice(encoding.chunks(file), MOST_EDITED_BYTES // _CHUNK_BYTES)):
             encoding = replace(encoding, line_end="\r")
     file.seek(len(encoding.bom) if encoding else 0)
     return encoding
+
+
+def of_text(sample: bytes) -> Encoding:
+    """The encoding of bytes that are known to be text, and have no mark."""
+    text, used = codecs.utf_8_decode(sample[:HEAD_BYTES], "ignore", len(sample) < HEAD_BYTES)
+    strays = used - len(text.encode())
+    # A few stray bytes do not make a UTF-8 file a legacy one.
+    if strays * 2 <= len(text) - len(text.encode("ascii", "ignore")):
+        return replace(UTF_8, guessed=True) if strays else UTF_8
+    codec, rivals = code_pages.guess(sample[:used])
+    return Encoding(codec, codec, guessed=True, rivals=rivals)
 
 
 def ends_lines_with_cr(pieces: Iterable[str]) -> bool:
@@ -144,14 +166,25 @@ def _reads_as_text(sample: bytes, encoding: Encoding) -> bool:
     return is_clean and len(in_ascii) >= max(len(text) / 2, _LEAST_UNMARKED_CHARACTERS)
 
 
-def _legacy(head: bytes) -> Encoding:
-    # Latin text has its accents one or two at a time, and detectors guess wildly at it. Other scripts come in runs.
-    in_runs = sum(map(len, _HIGH_RUN.findall(head)))
-    if in_runs < _LEAST_EVIDENCE or in_runs * 2 < len(head.translate(None, _ASCII_BYTES)):
-        return WINDOWS_1252
-    from charset_normalizer import from_bytes
+def _decide(file: BinaryIO, stated: Encoding | None) -> Encoding | None:
+    head = file.read(HEAD_BYTES)
+    for encoding in _MARKED:
+        if head.startswith(encoding.bom):
+            return None if "\0" in encoding.decode(head[:NUL_WINDOW]) else encoding
+    if stated:
+        return None if "\0" in stated.decode(head[:NUL_WINDOW]) else stated
+    if b"\0" in head[:NUL_WINDOW]:
+        return next((encoding for encoding in _UNMARKED if _reads_as_text(head[:NUL_WINDOW], encoding)), None)
+    if head.isascii():
+        return of_text(_first_beyond_ascii(file))
+    encoding = of_text(head)
+    controls = len(head) - len(head.translate(None, _CONTROL_BYTES))
+    return None if encoding.codec != "utf-8" and controls > max(len(head) // 32, 1) else encoding
 
-    lines = head.split(b"\n")
-    whole = lines[:-1] if len(head) == HEAD_BYTES and len(lines) > 1 else lines
-    best = from_bytes(b"\n".join(line for line in whole if not line.isascii()), cp_isolation=_NON_LATIN_CODECS).best()
-    return Encoding(best.encoding, best.encoding) if best else WINDOWS_1252
+
+def _first_beyond_ascii(file: BinaryIO) -> bytes:
+    """The next stretch of a file that says something about its encoding. Empty if there is none."""
+    while file.tell() < MOST_EDITED_BYTES and (stretch := file.read(HEAD_BYTES)):
+        if not stretch.isascii():
+            return stretch
+    return b""

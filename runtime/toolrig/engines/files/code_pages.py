@@ -1,0 +1,61 @@
+"""The detector's guess at text that is neither UTF-8 nor marked."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+WESTERN = "cp1252"
+
+_MULTI_BYTE = ("cp932", "euc_jis_2004", "gb18030", "big5hkscs", "cp949")
+_LATIN = (WESTERN, "cp1250", "cp1254", "cp1257", "iso8859-1", "iso8859-2", "iso8859-9", "iso8859-15")
+_OTHER_ALPHABETS = (
+    "cp1251",
+    "cp1253",
+    "cp1255",
+    "cp1256",
+    "cp866",
+    "cp874",
+    "iso8859-5",
+    "iso8859-7",
+    "koi8-r",
+    "koi8-u",
+)
+_LEAST_CONFIDENCE = 0.05
+# Windows-1252 wins a near tie, as in browsers.
+_NEAR_TIE = 0.7
+_DECLARATION = re.compile(rb"coding|charset")
+
+
+class Guess(NamedTuple):
+    codec: str
+    # Code pages that the bytes do not rule out. Text that one of them spells differently cannot be written safely.
+    rivals: tuple[str, ...]
+
+
+def guess(data: bytes) -> Guess:
+    """Give it at most some 64 KB. Bytes that say too little are taken as Windows-1252."""
+    # Lines of plain code would drown the few that tell code pages apart.
+    telling = [line for line in data.splitlines(keepends=True) if not line.isascii() or _DECLARATION.search(line)]
+    # The detector takes a log with colour codes for binary.
+    return _detect(b"".join(telling).replace(b"\x1b", b""))
+
+
+@lru_cache(maxsize=16)
+def _detect(sample: bytes) -> Guess:
+    import chardet
+
+    # A lone `à` or `è` is the same byte as a common Russian word, and the detector would take it for that.
+    others = _OTHER_ALPHABETS if re.search(rb"[\x80-\xff]{2}", sample) else ()
+    ranked = chardet.detect_all(
+        sample,
+        ignore_threshold=True,
+        include_encodings=_LATIN + _MULTI_BYTE + others,
+        prefer_superset=True,
+        compat_names=False,
+    )
+    best, confidence = ranked[0]["encoding"] or WESTERN, ranked[0]["confidence"]
+    close = [each["encoding"] or WESTERN for each in ranked if each["confidence"] >= confidence * _NEAR_TIE]
+    if confidence < _LEAST_CONFIDENCE or WESTERN in close:
+        return Guess(WESTERN, tuple(codec for codec in close if codec in _MULTI_BYTE))
+    text = sample.decode(best, "replace")
+    return Guess(best, tuple(codec for codec in close if codec != best and sample.decode(codec, "replace") == text))
