@@ -198,3 +198,15 @@ def test_no_display_is_a_clear_error(make_rig, monkeypatch):
     assert "DISPLAY" in rig.fails("unavailable", "gui_state", window_id="0x1").message
     monkeypatch.setenv("DISPLAY", "not a display")
     assert "cannot be opened" in rig.fails("unavailable", "gui_list").message
+
+
+def test_typing_reaches_a_dialog_that_follows_another_at_once(open_window, make_patient_rig):
+    rig = make_patient_rig()
+    script = open_window("sh", "-c", "for n in 0 1 2; do zenity --entry --title Step$n; done")
+    first = read(rig, "Step0", screenshot=False, include_elements=False)
+    for n in range(3):
+        state = read(rig, f"Step{n}", screenshot=False, include_elements=False)
+        if n == 2:
+            assert act(rig, first, {"type": "type", "text": "stray"}).code in ("window_changed", "not_found")
+        does(rig, state, {"type": "type", "text": "Zoë Привет"}, {"type": "key", "keys": "Return"})
+    assert script.communicate(timeout=60)[0] == "Zoë Привет\n" * 3

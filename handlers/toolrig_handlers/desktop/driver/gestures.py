@@ -52,6 +52,8 @@ def _double_click(pointer: xa11y.InputSim, target: tuple[int, int]) -> None:
 class _Gesture:
     def __init__(self, screen: Screen, seen: Seen, action: GuiAction) -> None:
         self.window = screen.window(seen.window.id)
+        if self.window.pid != seen.window.pid:
+            raise ToolError("window_changed", "The window has closed, and another has its id. Call gui_state again.")
         self._screen = screen
         self._seen = seen
         self._action = action

@@ -97,7 +97,7 @@ class X11Screen(Screen):
         else:
             handle.configure(stack_mode=X.Above)
             handle.set_input_focus(X.RevertToParent, X.CurrentTime)
-        if not self._wait(lambda: self._active_id() == handle.id, self._patience_s / 3):
+        if not self._wait(lambda: self._is_active(handle), self._patience_s / 3):
             raise not_in_front()
         self.settle(window)
 
@@ -155,18 +155,22 @@ class X11Screen(Screen):
                     shown.append(child)
         return shown
 
-    def _active_id(self) -> int:
-        if self._has_manager():
-            return int(next(iter(self._property(self._root, "_NET_ACTIVE_WINDOW")), 0))
+    def _is_active(self, handle: Window) -> bool:
+        """Whether keys go to this window.
+
+        The window manager's word is not enough. While it is busy, as it is after the keyboard's layout has changed,
+        it still names a closed window as active, and the next program's window often gets that same id.
+        """
+        if self._has_manager() and handle.id not in self._property(self._root, "_NET_ACTIVE_WINDOW"):
+            return False
         # Toolkits give the focus to a child of their window.
         focus = self._display.get_input_focus().focus
         with suppress(error.XError):
             while not isinstance(focus, int):
-                parent = focus.query_tree().parent
-                if parent == self._root:
-                    return int(focus.id)
-                focus = parent
-        return 0
+                if focus.id == handle.id:
+                    return True
+                focus = focus.query_tree().parent
+        return False
 
     def _describe(self, handle: Window) -> GuiWindow:
         title = self._text(handle, "_NET_WM_NAME", "utf-8") or self._text(handle, "WM_NAME", "latin-1")
@@ -176,7 +180,7 @@ class X11Screen(Screen):
             app=self._text(handle, "WM_CLASS", "latin-1").partition("\0")[0],
             pid=next(iter(self._property(handle, "_NET_WM_PID")), 0),
             bounds=self._bounds(handle),
-            active=self._active_id() == handle.id,
+            active=self._is_active(handle),
         )
 
     def _bounds(self, handle: Window) -> GuiBounds:
