@@ -57,7 +57,10 @@ class Events:
         name = type(event).__name__
         listeners = self._listeners[name]
         for load in self._unloaded.pop(name, ()):
-            listeners.append(load())
+            try:
+                listeners.append(load())
+            except Exception:
+                logger.exception("A hook for %s cannot be loaded, and stays off until the server restarts", name)
         answers: JsonObject = {}
         for listener in listeners:
             try:
