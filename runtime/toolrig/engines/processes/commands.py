@@ -125,6 +125,11 @@ def describe_exit(ending: Ending) -> str:
 def describe_exit_code(code: int) -> str:
     if -code in set(signal.Signals):
         return f"Ended by {signal.Signals(-code).name} (exit code {code})."
+    if code == 127:
+        return (
+            "Exit code 127: a program was not found. Commands read no profile such as ~/.bashrc, so if one puts it on "
+            "PATH, give its full path, extend PATH in the command, or use `bash -ic '...'`."
+        )
     return f"Exit code {code}."
 
 
