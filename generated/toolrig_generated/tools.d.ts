@@ -664,7 +664,7 @@ export type TodoList = {
 
 export type Tolerance = "exact" | "trailing_space" | "indentation";
 
-export type Transport = "stdio" | "streamable_http";
+export type Transport = "stdio" | "streamable_http" | "sse";
 
 export type WebResult = {
   title: string;
@@ -1184,7 +1184,7 @@ export interface Tools {
     input: {
       action: "register" | "list" | "get" | "enable" | "disable" | "remove" | "refresh" | "env_set" | "env_unset" | "header_set" | "header_unset";
       name?: string | null;
-      transport?: "stdio" | "streamable_http" | null;
+      transport?: "stdio" | "streamable_http" | "sse" | null;
       command?: string | null;
       args?: Array<string> | null;
       cwd?: string | null;

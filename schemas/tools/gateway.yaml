@@ -16,7 +16,7 @@ settings:
   gateway_call_timeout_s: {type: number, exclusiveMinimum: 0, default: 60, description: Default time for an answer.}
 
 types:
-  Transport: {type: string, enum: [stdio, streamable_http]}
+  Transport: {type: string, enum: [stdio, streamable_http, sse]}
   DownstreamServer:
     type: object
     description: The server.
@@ -65,7 +65,7 @@ tools:
           enum: [register, list, get, enable, disable, remove, refresh, env_set, env_unset, header_set, header_unset]
           description: What to do.
         name: {type: [string, "null"], default: null, description: The server's name.}
-        transport: {type: [string, "null"], enum: [stdio, streamable_http, null], default: null, description: Inferred if null.}
+        transport: {type: [string, "null"], enum: [stdio, streamable_http, sse, null], default: null, description: Inferred if null.}
         command: {type: [string, "null"], default: null, description: "Program, for stdio."}
         args: {type: [array, "null"], items: {type: string}, default: null, description: Its arguments.}
         cwd: {type: [string, "null"], default: null, description: Its working folder.}

@@ -15,6 +15,8 @@ if "--awkward" in sys.argv:
     print("a banner that is not JSON", flush=True)
 if "--prefixed" in sys.argv:
     TOOLS += [{"name": name, "inputSchema": {"type": "object"}} for name in ("demo.add", "demo.only")]
+if "--malformed" in sys.argv:
+    TOOLS[:0] = [{"name": "odd", "inputSchema": {"type": "string"}}, {"name": "bare"}, {"description": "?"}, None]
 calls = 0
 
 

@@ -51,3 +51,30 @@ def test_a_value_that_is_also_a_name_leaves_the_tool_callable(rig):
     register(rig, "demo.only", "--prefixed", env={"DEFAULT": "demo.only"})
     assert rig.data("mcp_tool_search", query="demo.only:demo.only")["tools"][0]["tool"] == "demo.only"
     assert "`demo.only`" in rig.fails("downstream_error", "mcp_read", server="demo.only", uri="demo://no").message
+
+
+def test_malformed_tools_are_named_and_the_others_work(rig):
+    for outcome in (register(rig, "demo", "--malformed"), rig.call("mcp_manage", action="refresh", name="demo")):
+        assert outcome.data["server"]["tool_count"] == 6
+        for words in ("Left out 4", "`odd` (inputSchema.type", "`bare` (inputSchema", "without a name"):
+            assert words in outcome.message
+    assert text_of(rig, "demo:add", a=1, b=2) == "3"
+
+
+def test_plain_settings_stay_in_answers_and_secrets_do_not(rig):
+    plain = {"NODE_ENV": "production", "AWS_REGION": "eu-central-1", "TZ": "America/New_York"}
+    plain |= {"API_URL": "http://localhost:3000/api/v2", "LOG_LEVEL": "CRITICAL"}
+    secret = {"DB_PASSWORD": "swordfish", "KEY": "marmalade", "LICENCE": "k3Jx9QpL2vTz"}
+    register(rig, env=plain | secret)
+    answer = raw(rig, {"content": [], "structuredContent": {"said": [*plain.values(), *secret.values()]}})
+    assert answer.data["result"]["structuredContent"]["said"] == [*plain.values(), *["[REDACTED]"] * 3]
+
+
+def test_lost_state_is_mentioned_with_a_remedy_that_works(rig):
+    register(rig)
+    assert rig.call("mcp_tool_call", name="demo:count").message == ""
+    assert "keep_alive" in rig.call("mcp_tool_call", name="demo:count").message
+    assert "keep_alive" in raw(rig, {"content": [], "isError": True}).message
+    rig.data("mcp_manage", action="enable", name="demo", keep_alive=True)
+    assert rig.call("mcp_tool_call", name="demo:count").message == ""
+    assert text_of(rig, "demo:count") == "2"

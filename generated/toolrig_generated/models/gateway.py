@@ -50,7 +50,7 @@ class McpManageInput(Model):
         "header_unset",
     ]
     name: str | None = None
-    transport: Literal["stdio", "streamable_http"] | None = None
+    transport: Literal["stdio", "streamable_http", "sse"] | None = None
     command: str | None = None
     args: list[str] | None = None
     cwd: str | None = None
@@ -141,4 +141,4 @@ class McpPromptOutput(Model):
     messages: list[dict[str, Any]]
 
 
-Transport: TypeAlias = Literal["stdio", "streamable_http"]
+Transport: TypeAlias = Literal["stdio", "streamable_http", "sse"]

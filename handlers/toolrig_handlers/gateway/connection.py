@@ -3,23 +3,28 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import mcp_types as types
 from mcp import Client, MCPError
+from mcp.client import Transport
 from pydantic import ValidationError
 
 from toolrig import Runtime, ToolError, __version__
 from toolrig.engines.processes import Child, Processes
 from toolrig.text.secrets import redact
+from toolrig.text.urls import without_keys_in_urls
 from toolrig_generated.models.gateway import Settings
+from toolrig_handlers.gateway.malformed import leave_out_malformed
 from toolrig_handlers.gateway.masking import Mask
 from toolrig_handlers.gateway.registry import Server
-from toolrig_handlers.gateway.transports import GOODBYE_S, Delivery, over_http, over_pipes, was_never_sent
+from toolrig_handlers.gateway.transports import GOODBYE_S, Delivery, over_http, over_pipes, over_sse, was_never_sent
 
 Answer = TypeVar("Answer")
 
 _STDERR_SHOWN = 1_000
+# What a server of the older transport answers to the newer one's first request.
+_MAY_BE_SSE = (400, 404, 405)
 
 
 class StaleError(ToolError):
@@ -41,6 +46,11 @@ class Connection:
         self._is_hung = False
         self._answers: set[asyncio.Task[Any]] = set()
         self._holder = runtime.spawn(self._handshake.of(self._hold))
+
+    @property
+    def may_hold_state(self) -> bool:
+        """Whether the server can remember anything that ends with this connection."""
+        return self._child is not None or self._handshake.has_session
 
     def serves(self, server: Server) -> bool:
         return self._is_open and self._server.launch == server.launch
@@ -106,18 +116,16 @@ class Connection:
     async def _hold(self) -> None:
         launch = self._server.launch
         try:
-            if launch.command is None:
-                transport = over_http(launch)
-            else:
+            if launch.command is not None:
                 processes = self._runtime.services.get(Processes)
                 folder = self._runtime.workspace.folder(launch.cwd).absolute
                 environment = processes.environment() | launch.env
                 self._child = processes.spawn([launch.command, *launch.args], cwd=folder, env=environment)
-                transport = over_pipes(self._child, self._handshake)
-            identity = types.Implementation(name="toolrig", version=__version__)
-            async with Client(transport, client_info=identity, cache=None, validate_tool_results=False) as client:
-                self._client.set_result(client)
-                await self._closing.wait()
+                await self._stay_connected(over_pipes(self._child, self._handshake))
+            elif launch.transport == "sse":
+                await self._stay_connected(over_sse(launch, self._handshake), "legacy")
+            else:
+                await self._stay_connected_over_http()
         except Exception as error:
             self._failure = _innermost(error)
         finally:
@@ -126,6 +134,26 @@ class Connection:
                     # The protocol's way to stop a stdio server, which lets it save its work.
                     self._child.stdin.close()
                     await self._child.exits_within(0 if self._is_hung else GOODBYE_S)
+
+    async def _stay_connected_over_http(self) -> None:
+        try:
+            await self._stay_connected(over_http(self._server.launch))
+        except Exception:
+            if self._client.done() or self._handshake.refusal not in _MAY_BE_SSE:
+                raise
+            await self._stay_connected(over_sse(self._server.launch, self._handshake), "legacy")
+
+    async def _stay_connected(self, transport: Transport, mode: Literal["auto", "legacy"] = "auto") -> None:
+        async with Client(
+            transport,
+            mode=mode,
+            client_info=types.Implementation(name="toolrig", version=__version__),
+            cache=None,
+            validate_tool_results=False,
+            middleware=[leave_out_malformed],
+        ) as client:
+            self._client.set_result(client)
+            await self._closing.wait()
 
     async def _refusal(self, error: MCPError, delivery: Delivery, changes: bool) -> ToolError:
         status = delivery.refusal
@@ -157,7 +185,7 @@ class Connection:
         return self._handshake.breach + (f" Its stderr ends: {stderr[-_STDERR_SHOWN:]}" if stderr else "")
 
     def _error(self, code: str, what: str) -> ToolError:
-        return ToolError(code, f"The server `{self._server.name}` {redact(self._mask(what))}")
+        return ToolError(code, f"The server `{self._server.name}` {without_keys_in_urls(redact(self._mask(what)))}")
 
 
 def _innermost(error: BaseException) -> BaseException:

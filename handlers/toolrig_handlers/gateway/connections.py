@@ -20,6 +20,11 @@ class Connections(Service):
         # Built first, so that it is closed after the servers have had their chance to exit.
         runtime.services.get(Processes)
         self._kept: dict[str, Connection] = {}
+        self._ended_after_a_change: set[str] = set()
+
+    def has_lost_state(self, server: Server) -> bool:
+        """Whether an earlier call may have left state that ended with its connection."""
+        return not server.keep_alive and server.name in self._ended_after_a_change
 
     async def exchange(
         self,
@@ -42,6 +47,8 @@ class Connections(Service):
         try:
             return await connection.exchange(work, timeout_s, changes)
         finally:
+            if changes and connection.may_hold_state:
+                self._ended_after_a_change.add(server.name)
             await connection.close()
 
     async def drop(self, name: str) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from urllib.parse import urlsplit
 
-from toolrig import Call, ToolError
+from toolrig import Call, Reply, ToolError
 from toolrig_generated.models.gateway import McpManageInput, McpManageOutput
 from toolrig_handlers.gateway.connections import Connections
 from toolrig_handlers.gateway.offers import fetch_offer
@@ -15,7 +15,7 @@ _VARIABLE = (re.compile(r"[^=\0]+"), re.compile(r"[^\0]*"))
 _HEADER = (re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII), re.compile(r"([!-~]([ -~]*[!-~])?)?"))
 
 
-async def mcp_manage(call: Call, args: McpManageInput) -> McpManageOutput:
+async def mcp_manage(call: Call, args: McpManageInput) -> McpManageOutput | Reply[McpManageOutput]:
     registry = call.service(Registry)
     if args.action == "list":
         return McpManageOutput(action=args.action, servers=[server.public() for server in await registry.all()])
@@ -24,9 +24,10 @@ async def mcp_manage(call: Call, args: McpManageInput) -> McpManageOutput:
         case "get":
             server = await registry.get(name)
             return McpManageOutput(action=args.action, server=server.public())
-        case "register" | "refresh":
-            server = await (_register(call, name, args) if args.action == "register" else _refresh(call, name))
-            return McpManageOutput(action=args.action, server=server.public(), refreshed=server.offer is not None)
+        case "register":
+            return await _register(call, name, args)
+        case "refresh":
+            return await _refresh(call, name)
         case "remove":
             await registry.remove(name)
             await call.service(Connections).drop(name)
@@ -37,7 +38,7 @@ async def mcp_manage(call: Call, args: McpManageInput) -> McpManageOutput:
     return McpManageOutput(action=args.action, server=server.public())
 
 
-async def _register(call: Call, name: str, args: McpManageInput) -> Server:
+async def _register(call: Call, name: str, args: McpManageInput) -> Reply[McpManageOutput]:
     """A server that fails its first refresh is not stored, so the one that it was to replace stays."""
     if not _NAME.fullmatch(name):
         raise ToolError("invalid_argument", "`name` must be 1 to 64 letters, digits, dots, dashes or underscores.")
@@ -47,23 +48,27 @@ async def _register(call: Call, name: str, args: McpManageInput) -> Server:
     server = Server(
         name=name, launch=_launch(call, args), enabled=args.enabled, keep_alive=False, updated_at=call.runtime.clock()
     )
+    missing = ""
     if args.refresh and args.enabled:
-        server.offer = await fetch_offer(call, server)
+        server.offer, missing = await fetch_offer(call, server)
     server.keep_alive = args.keep_alive
     await registry.put(server, overwrite=args.overwrite)
     await call.service(Connections).drop(name)
-    return server
+    output = McpManageOutput(action="register", server=server.public(), refreshed=server.offer is not None)
+    return Reply(output, missing)
 
 
-async def _refresh(call: Call, name: str) -> Server:
+async def _refresh(call: Call, name: str) -> Reply[McpManageOutput]:
     asked = await call.service(Registry).enabled(name)
-    offer = await fetch_offer(call, asked)
+    offer, missing = await fetch_offer(call, asked)
 
     def keep(server: Server) -> None:
         if server.launch == asked.launch:
             server.offer = offer
 
-    return await call.service(Registry).change(name, keep)
+    server = await call.service(Registry).change(name, keep)
+    output = McpManageOutput(action="refresh", server=server.public(), refreshed=server.offer is not None)
+    return Reply(output, missing)
 
 
 def _launch(call: Call, args: McpManageInput) -> Launch:
@@ -87,6 +92,8 @@ def _launch(call: Call, args: McpManageInput) -> Launch:
 def _edit(call: Call, server: Server, args: McpManageInput) -> None:
     if args.action in ("enable", "disable"):
         server.enabled = args.action == "enable"
+        if server.enabled and args.keep_alive:
+            server.keep_alive = True
         return
     key = _needed(args, "key", args.key)
     values = server.launch.env if args.action.startswith("env") else server.launch.headers

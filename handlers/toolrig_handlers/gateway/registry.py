@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from toolrig import JsonObject, Model, Service, Tables, ToolError
 from toolrig.base.errors import did_you_mean
 from toolrig.text.secrets import redact
+from toolrig.text.urls import without_keys_in_urls
 from toolrig_generated.models.gateway import DownstreamServer, Transport
 
 OWNERS_COMMAND = "toolrig call mcp_manage --profile full"
@@ -50,9 +51,9 @@ class Server(Model):
             enabled=self.enabled,
             keep_alive=self.keep_alive,
             command=launch.command,
-            args=[redact(argument) for argument in launch.args],
+            args=[without_keys_in_urls(redact(argument)) for argument in launch.args],
             cwd=launch.cwd,
-            url=launch.url and redact(launch.url),
+            url=launch.url and without_keys_in_urls(redact(launch.url)),
             env_keys=sorted(launch.env),
             header_keys=sorted(launch.headers),
             tool_count=len(self.offer.tools) if self.offer else 0,

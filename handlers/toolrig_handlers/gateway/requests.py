@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from toolrig import Call, Image, JsonObject, Reply, ToolError
-from toolrig.text.advice import Advice, worded
+from toolrig.text.advice import Advice, sentences, worded
 from toolrig_generated.models.gateway import (
     McpPromptInput,
     McpPromptOutput,
@@ -22,12 +22,17 @@ from toolrig_handlers.gateway.masking import Mask
 from toolrig_handlers.gateway.registry import Registry, split_name
 
 _ERROR_SHOWN = 1_000
+_STATE_LOST = (
+    "The server was connected anew, so any state from earlier calls is gone. "
+    "To keep it, `enable` the server with `keep_alive: true` in mcp_manage."
+)
 
 
 async def mcp_tool_call(call: Call, args: McpToolCallInput) -> Reply[McpToolCallOutput]:
     server_name, tool = split_name(args.name)
     server = await call.service(Registry).enabled(server_name)
     mask = Mask(server.launch)
+    notice = _STATE_LOST if call.service(Connections).has_lost_state(server) else ""
 
     async def relay(progress: float, total: float | None, message: str | None) -> None:
         await call.progress(mask(message) or f"{progress:g}{f' of {total:g}' if total else ''}")
@@ -45,8 +50,8 @@ async def mcp_tool_call(call: Call, args: McpToolCallInput) -> Reply[McpToolCall
     if answer.is_error:
         cause = " ".join(block.get("text", "") for block in result["content"]).strip()[:_ERROR_SHOWN]
         message = worded(Advice(args.name), f" failed: {cause or 'no reason given'}")
-        raise ToolError("downstream_error", message, name=args.name, result=result)
-    return Reply(McpToolCallOutput(name=args.name, result=result), images=images)
+        raise ToolError("downstream_error", sentences(message, notice), name=args.name, result=result)
+    return Reply(McpToolCallOutput(name=args.name, result=result), notice, images=images)
 
 
 async def mcp_read(call: Call, args: McpReadInput) -> McpReadOutput:

@@ -1,7 +1,7 @@
-"""The two ways to reach a server, as transports for the SDK's client."""
+"""The ways to reach a server, as transports for the SDK's client."""
 
 import json
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import anyio
 import httpx2
 import mcp_types as types
+from mcp.client.sse import sse_client
 from mcp.client.streamable_http import MCP_SESSION_ID, streamable_http_client
 from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
@@ -36,6 +37,8 @@ class Delivery:
     # The HTTP status of the newest request, if that was an error.
     refusal: int | None = None
     session_lost: bool = False
+    # The server gave a session id, so it may keep state for this connection.
+    has_session: bool = False
     # Why toolrig stopped listening, as a sentence with a leading space.
     breach: str = ""
 
@@ -99,6 +102,46 @@ async def over_http(launch: Launch) -> AsyncIterator[tuple[Any, Any]]:
         yield streams
 
 
+@asynccontextmanager
+async def over_sse(launch: Launch, delivery: Delivery) -> AsyncIterator[tuple[Any, Any]]:
+    """The older HTTP transport. It fails when its stream ends or a message is refused, which the SDK only logs."""
+    assert launch.url
+    deliver, incoming = anyio.create_memory_object_stream[SessionMessage | Exception]()
+    broken = anyio.Event()
+
+    async def note_refusal(response: httpx2.Response) -> None:
+        if not response.is_error:
+            return
+        if response.request.method == "POST":
+            delivery.breach = f" It answered HTTP {response.status_code}."
+            broken.set()
+        # After a refusal of the newer transport, only a demand for credentials is news.
+        if delivery.refusal is None or response.status_code in (401, 403):
+            delivery.refusal = response.status_code
+
+    def new_client(*_: Any, **__: Any) -> httpx2.AsyncClient:
+        return httpx2.AsyncClient(headers=launch.headers, timeout=None, event_hooks={"response": [note_refusal]})
+
+    async def relay(received: AsyncIterable[SessionMessage | Exception]) -> None:
+        async for message in received:
+            await deliver.send(message)
+        broken.set()
+
+    async def fail_when_broken() -> None:
+        await broken.wait()
+        raise ConnectionError("its event stream has ended")
+
+    transport = sse_client(launch.url, httpx_client_factory=new_client, max_sse_event_size=_LARGEST_MESSAGE_MB << 20)
+    with deliver, incoming:
+        async with transport as (received, outgoing), anyio.create_task_group() as tasks:
+            delivery.refusal = None
+            delivery.has_session = True
+            tasks.start_soon(relay, received)
+            tasks.start_soon(fail_when_broken)
+            yield incoming, outgoing
+            tasks.cancel_scope.cancel()
+
+
 def _parsed(line: bytes) -> types.JSONRPCMessage | None:
     """None for a line that is no message, such as a banner. An answer is never dropped, as its caller would wait."""
     with suppress(ValidationError):
@@ -124,4 +167,5 @@ async def _note_status(response: httpx2.Response) -> None:
     if response.request.method == "POST":
         delivery = _DELIVERY.get()
         delivery.refusal = response.status_code if response.is_error else None
+        delivery.has_session |= MCP_SESSION_ID in response.headers
         delivery.session_lost = response.status_code in _UNKNOWN_SESSION and MCP_SESSION_ID in response.request.headers

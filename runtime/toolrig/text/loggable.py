@@ -8,6 +8,7 @@ from typing import Any
 from toolrig.base.model import JsonObject
 from toolrig.text.secrets import redact
 from toolrig.text.surrogates import without_surrogates
+from toolrig.text.urls import without_keys_in_urls
 
 _LONGEST_TEXT = 300
 # Redaction looks this far past the cut, so that the cut cannot leave the start of a secret behind.
@@ -22,7 +23,7 @@ _SECRET_KEY = re.compile(r"(?:passw(?:or)?d|passphrase|secret|token|authorizatio
 
 def clip(text: str) -> str:
     """The text's start, redacted, with its full length if it was cut."""
-    clean: str = without_surrogates(redact(text[: _LONGEST_TEXT + _LOOK_AHEAD]))
+    clean: str = without_surrogates(without_keys_in_urls(redact(text[: _LONGEST_TEXT + _LOOK_AHEAD])))
     if len(clean) <= _LONGEST_TEXT:
         return clean
     return f"{clean[:_LONGEST_TEXT]}… ({len(text)} characters)"
