@@ -12,7 +12,7 @@ errors:
   budget_exhausted: The sub-agent ran out of steps or tokens before it answered.
 
 settings:
-  agent_provider: {type: string, enum: [openai, anthropic], default: openai, description: The API that the endpoint speaks.}
+  agent_provider: {type: string, enum: [openai, openai_responses, anthropic], default: openai, description: The API that the endpoint speaks.}
   agent_model: {type: [string, "null"], default: null, description: The model that sub-agents run on.}
   agent_base_url: {type: [string, "null"], default: null, description: "The endpoint, as the provider's SDK takes it. Unset: the provider's own."}
   agent_pool_size: {type: integer, minimum: 1, default: 3, description: Sub-agents that work at once.}

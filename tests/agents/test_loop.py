@@ -49,7 +49,7 @@ def test_the_token_budget_is_each_childs_own(each_model, make_rig):
     each_model.plays(LOOK, LOOK, LOOK, LOOK, "Done.")
     assert rig.fails("budget_exhausted", "delegate_task", prompt="First").data["tokens"] == 300
     assert rig.data("delegate_task", prompt="Second", max_steps=2)["tokens"] == 200
-    assert "First" not in str(each_model.seen[-1].body["messages"])
+    assert "First" not in str(each_model.seen[-1].body.get("messages") or each_model.seen[-1].body["input"])
 
 
 def test_the_time_budget(model, make_rig):

@@ -1,12 +1,13 @@
-"""The loop against both APIs. The endpoint checks the format of every request."""
+"""The loop against each API. The endpoint checks the format of every request."""
 
 import json
 import logging
+import os
 
 import pytest
 from PIL import Image
 
-from tests.support.model_formats import check_schemas
+from tests.support.model_formats import FORMATS, check_schemas
 from tests.support.scripted_model import KEY, Raw, Says, calls
 from toolrig import ToolError
 from toolrig_generated.models.agents import Settings
@@ -30,7 +31,8 @@ def test_a_child_reads_edits_runs_and_answers(each_model, rig, workspace):
         {"tool": "file_edit", "summary": "a.txt", "change_id": edited["change_id"], "finished": True},
         {"tool": "run_shell", "summary": "cat a.txt", "finished": True},
     ]
-    assert {"role": "user", "content": "Make it wise 🦉"} in each_model.seen[0].body["messages"]
+    first = each_model.seen[0].body
+    assert {"role": "user", "content": "Make it wise 🦉"} in (first.get("messages") or first["input"])
     assert {seen.key for seen in each_model.seen} == {KEY}
     check_schemas(each_model.seen[0].tools)
     *inner, outer = rig.data("audit_tail")["entries"]
@@ -54,6 +56,7 @@ def test_a_model_that_takes_only_text_is_told_of_the_image(model, rig, workspace
 def test_a_refusal_is_a_failure_with_the_models_reason(each_model, rig):
     refusals = {
         "openai": {"choices": [{"message": {"content": None, "refusal": "Not that."}, "finish_reason": "stop"}]},
+        "openai_responses": {"output": [{"type": "message", "content": [{"type": "refusal", "refusal": "Not that."}]}]},
         "anthropic": {"content": [{"type": "text", "text": "Not that."}], "stop_reason": "refusal"},
     }
     each_model.plays(Raw(200, refusals[each_model.provider]))
@@ -124,10 +127,17 @@ def test_with_no_model_the_error_says_how_to_set_one(rig):
 
 def test_a_providers_own_key_goes_to_no_other_host(each_model, rig, monkeypatch):
     monkeypatch.delenv("TOOLRIG_AGENT_API_KEY")
-    monkeypatch.setenv(f"{each_model.provider.upper()}_API_KEY", KEY)
+    monkeypatch.setenv(f"{each_model.provider.partition('_')[0].upper()}_API_KEY", KEY)
+    for variable in ("OPENAI_ORG_ID", "OPENAI_ADMIN_KEY", "ANTHROPIC_AUTH_TOKEN"):
+        monkeypatch.setenv(variable, KEY)
+    for variable in ("OPENAI_BASE_URL", "ANTHROPIC_BASE_URL"):
+        monkeypatch.setenv(variable, os.environ["TOOLRIG_AGENT_BASE_URL"] + "/elsewhere")
+    for variable in ("OPENAI_CUSTOM_HEADERS", "ANTHROPIC_CUSTOM_HEADERS"):
+        monkeypatch.setenv(variable, f"X-Gateway-Key: {KEY}")
     each_model.plays("Hi.")
     rig.data("delegate_task", prompt="Go")
     assert each_model.seen[0].key == ""
+    assert KEY not in str(each_model.seen[0].headers)
 
 
 def test_bad_settings_are_named_before_anything_is_sent(workspace, monkeypatch):
@@ -141,3 +151,51 @@ def test_bad_settings_are_named_before_anything_is_sent(workspace, monkeypatch):
     for url in ("127.0.0.1:8080", "ftp://127.0.0.1", "http://127.0.0.1:99999", "http://"):
         with pytest.raises(ToolError, match="agent_base_url"):
             Endpoint(Settings(agent_model="any", agent_base_url=url))
+
+
+def refusal(message):
+    return Raw(400, {"error": {"message": message}})
+
+
+def test_openais_own_host_is_asked_through_the_responses_api(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    assert Endpoint(Settings(agent_model="gpt-6")).conversation("", []).path == "/responses"
+
+
+def test_a_gateway_that_wants_the_responses_api_gets_it(model, rig):
+    def refuse_chat(seen):
+        model.format = FORMATS["openai_responses"]
+        return refusal("Function tools are not supported in /v1/chat/completions. Use /v1/responses.")
+
+    model.plays(refuse_chat, calls(("file_read", {"path": "missing"})), "Done.")
+    report = rig.data("delegate_task", prompt="Go")
+    assert (report["answer"], report["steps"]) == ("Done.", 2)
+
+
+def test_an_optional_field_is_sent_until_it_is_refused(each_model, rig):
+    field, value, complaint = {
+        "openai": ("max_tokens", 8192, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."),
+        "openai_responses": ("include", ["reasoning.encrypted_content"], "Encrypted content is not supported."),
+        "anthropic": ("cache_control", {"type": "ephemeral"}, "cache_control: Extra inputs are not permitted"),
+    }[each_model.provider]
+    each_model.plays(refusal(complaint), calls(("file_read", {"path": "missing"})), refusal(complaint))
+    assert "answered 400" in rig.fails("model_failed", "delegate_task", prompt="Go").message
+    assert [seen.body.get(field) for seen in each_model.seen] == [value, None, None]
+
+
+def test_the_endpoint_decides_what_is_retried(each_model, rig):
+    again = {"Retry-After": "0.001", "x-should-retry": "true"}
+    each_model.plays(Raw(408), Raw(409), Raw(400, headers=again), Raw(500, headers={"x-should-retry": "false"}))
+    assert "500 after 4 tries" in rig.fails("model_failed", "delegate_task", prompt="Go").message
+
+
+def test_an_error_inside_a_200_is_quoted(each_model, rig):
+    each_model.plays(Raw(200, {"status": "failed", "output": [], "error": {"message": "Out of capacity"}}))
+    assert "error: Out of capacity" in rig.fails("model_failed", "delegate_task", prompt="Go").message
+
+
+def test_a_base_url_keeps_its_query(model, make_rig, monkeypatch):
+    monkeypatch.setattr(model.format, "path", "/v1/chat/completions?api-version=1")
+    model.plays("Hi.")
+    rig = make_rig(agent_base_url=os.environ["TOOLRIG_AGENT_BASE_URL"] + "?api-version=1")
+    assert rig.data("delegate_task", prompt="Go")["answer"] == "Hi."

@@ -1,10 +1,12 @@
-"""The two providers' wire formats, as a strict server sees them. A request that breaks a rule fails an assertion."""
+"""The providers' wire formats, as a strict server sees them. A request that breaks a rule fails an assertion."""
 
 import base64
 import json
 import re
 
 from jsonschema import Draft202012Validator
+
+REASONING_DETAILS = [{"type": "reasoning.encrypted", "data": "sealed"}]
 
 
 def check_tools(tools, schema_key):
@@ -39,8 +41,9 @@ class OpenAi:
 
     def read(self, body):
         """The tools' schemas by name, and the text of each tool result."""
-        assert body.keys() == {"model", "max_completion_tokens", "messages", "tools"}
-        assert body["max_completion_tokens"] > 0
+        limits = body.keys() & {"max_tokens", "max_completion_tokens"}
+        assert body.keys() == {"model", "messages", "tools", *limits}
+        assert limits and all(body[limit] > 0 for limit in limits)
         assert all(tool.keys() == {"type", "function"} and tool["type"] == "function" for tool in body["tools"])
         assert [message["role"] for message in body["messages"][:2]] == ["system", "user"]
         assert body["messages"][-1]["role"] != "assistant"
@@ -53,7 +56,8 @@ class OpenAi:
                 continue
             assert not unanswered
             if "tool_calls" in message:
-                assert message.keys() == {"role", "content", "tool_calls"} and message["role"] == "assistant"
+                assert message.keys() == {"role", "content", "tool_calls", "reasoning_details"}
+                assert (message["role"], message["reasoning_details"]) == ("assistant", REASONING_DETAILS)
                 assert message["tool_calls"]
                 assert all(isinstance(call["function"]["arguments"], str) for call in message["tool_calls"])
                 unanswered = [call["id"] for call in message["tool_calls"]]
@@ -72,6 +76,7 @@ class OpenAi:
     def reply(self, text, calls, cut):
         message = {"role": "assistant", "content": text or None, "refusal": None, "annotations": []}
         if calls:
+            message["reasoning_details"] = REASONING_DETAILS
             message["tool_calls"] = [
                 {
                     "id": call_id,
@@ -88,6 +93,55 @@ class OpenAi:
         }
 
 
+class Responses(OpenAi):
+    path = "/v1/responses"
+
+    def read(self, body):
+        assert body.keys() - {"include"} == {"model", "max_output_tokens", "instructions", "input", "tools", "store"}
+        assert body["store"] is False and body["max_output_tokens"] > 0 and is_text(body["instructions"])
+        unanswered, results, has_reasoned = [], [], False
+        for item in body["input"]:
+            match item.get("type"):
+                case "reasoning":
+                    has_reasoned = item["encrypted_content"] == "sealed"
+                case "function_call":
+                    assert has_reasoned
+                    unanswered.append(item["call_id"])
+                case "function_call_output":
+                    assert item["call_id"] == unanswered.pop(0)
+                    results.append(self._result(item["output"]))
+                    has_reasoned = False
+                case None:
+                    assert item["role"] == "user" and is_text(item["content"]) and not unanswered
+        assert not unanswered
+        tools = [dict(tool) for tool in body["tools"]]
+        assert all((tool.pop("type"), tool.pop("strict")) == ("function", False) for tool in tools)
+        return check_tools(tools, "parameters"), results
+
+    def _result(self, output):
+        if is_text(output):
+            return output
+        text, *images = output
+        assert text["type"] == "input_text"
+        assert all(one["type"] == "input_image" and one["image_url"].startswith("data:image/") for one in images)
+        return text["text"] + "<image>" * len(images)
+
+    def reply(self, text, calls, cut):
+        output = [{"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": "sealed"}]
+        if text:
+            output.append({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": text}]})
+        for call_id, name, given in calls:
+            arguments = given if isinstance(given, str) else json.dumps(given)
+            output.append({"type": "function_call", "call_id": call_id, "name": name, "arguments": arguments})
+        return {
+            "status": "incomplete" if cut else "completed",
+            "incomplete_details": {"reason": "max_output_tokens"} if cut else None,
+            "error": None,
+            "output": output,
+            "usage": {"input_tokens": 90, "output_tokens": 10},
+        }
+
+
 class Anthropic:
     base, path = "", "/v1/messages"
 
@@ -96,7 +150,7 @@ class Anthropic:
         return headers.get("x-api-key", "")
 
     def read(self, body):
-        assert body.keys() == {"model", "max_tokens", "system", "messages", "tools"}
+        assert body.keys() - {"cache_control"} == {"model", "max_tokens", "system", "messages", "tools"}
         assert body["max_tokens"] > 0 and is_text(body["system"])
         assert body["messages"][0]["role"] == body["messages"][-1]["role"] == "user"
         unanswered, results = [], []
@@ -138,4 +192,4 @@ class Anthropic:
         }
 
 
-FORMATS = {"openai": OpenAi(), "anthropic": Anthropic()}
+FORMATS = {"openai": OpenAi(), "openai_responses": Responses(), "anthropic": Anthropic()}

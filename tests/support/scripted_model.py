@@ -26,7 +26,7 @@ class Raw:
 
     status: int | None
     body: object = ""
-    headers: dict = field(default_factory=lambda: {"Retry-After": "0"})
+    headers: dict = field(default_factory=lambda: {"Retry-After": "0.001"})
 
 
 @dataclass
@@ -35,6 +35,7 @@ class Seen:
     key: str
     tools: dict
     results: list
+    headers: dict
 
 
 def calls(*pairs):
@@ -69,7 +70,7 @@ class ScriptedModel:
         assert (path, headers["Content-Type"]) == (self.format.path, "application/json")
         body = json.loads(content)
         assert body["model"] == "scripted"
-        seen = Seen(body, self.format.key(headers), *self.format.read(body))
+        seen = Seen(body, self.format.key(headers), *self.format.read(body), dict(headers))
         turn = self._turns.pop(0)
         self.seen.append(seen)
         turn = turn(seen) if callable(turn) else turn

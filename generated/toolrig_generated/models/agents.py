@@ -14,7 +14,7 @@ class AgentChange(Model):
 
 
 class Settings(Model):
-    agent_provider: Literal["openai", "anthropic"] = "openai"
+    agent_provider: Literal["openai", "openai_responses", "anthropic"] = "openai"
     agent_model: str | None = None
     agent_base_url: str | None = None
     agent_pool_size: Annotated[int, Field(ge=1)] = 3

@@ -2,12 +2,12 @@
 
 import base64
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, ClassVar
 
 from toolrig import Image, JsonObject
-from toolrig_handlers.agents.conversation import Conversation, Request, Response, Turn, text_of
+from toolrig_handlers.agents.conversation import Conversation, Flaw, Request, Response, Turn, text_of
 
-_FLAWS: dict[str, Literal["cut", "refused"]] = {
+_FLAWS: dict[str, Flaw] = {
     "max_tokens": "cut",
     "model_context_window_exceeded": "cut",
     "refusal": "refused",
@@ -19,17 +19,21 @@ class AnthropicConversation(Conversation):
     own_url = "https://api.anthropic.com"
     path = "/v1/messages"
     key_variable = "ANTHROPIC_API_KEY"
+    sdk = "anthropic"
+    optional_fields: ClassVar = {"cache_control": "cache_control"}
 
     @staticmethod
     def headers(key: str) -> dict[str, str]:
         return {"anthropic-version": "2023-06-01", **({"x-api-key": key} if key else {})}
 
-    def body(self) -> JsonObject:
+    def fields(self) -> JsonObject:
         return {
             "model": self.model,
             "max_tokens": self.max_reply_tokens,
             "system": self.system,
             "messages": self.messages,
+            # Each step then pays in full only for what is new since the last.
+            "cache_control": {"type": "ephemeral"},
             "tools": [
                 {"name": one.name, "description": one.description, "input_schema": one.schema} for one in self.offers
             ],

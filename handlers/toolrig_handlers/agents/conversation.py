@@ -1,11 +1,13 @@
 """A conversation with a model, in terms that suit every provider."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, TypeAlias
 
 from toolrig import Image, JsonObject
+
+Flaw: TypeAlias = Literal["cut", "refused"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +40,7 @@ class Turn:
     requests: Sequence[Request]
     # 0 if the endpoint does not count them.
     tokens: int
-    flaw: Literal["cut", "refused"] | None
+    flaw: Flaw | None
 
 
 class Conversation(ABC):
@@ -47,6 +49,9 @@ class Conversation(ABC):
     own_url: ClassVar[str]
     path: ClassVar[str]
     key_variable: ClassVar[str]
+    sdk: ClassVar[str]
+    # Fields that some endpoints refuse, each with a word that such a refusal has. At most one is given up.
+    optional_fields: ClassVar[Mapping[str, str]]
 
     def __init__(self, model: str, max_reply_tokens: int, system: str, offers: Sequence[Offer]) -> None:
         self.model = model
@@ -54,9 +59,23 @@ class Conversation(ABC):
         self.system = system
         self.offers = offers
         self.messages: list[JsonObject] = []
+        self._refused_field: str | None = None
 
     def say(self, text: str) -> None:
         self.messages.append({"role": "user", "content": text})
+
+    def body(self) -> JsonObject:
+        """The next request."""
+        return {name: value for name, value in self.fields().items() if name != self._refused_field}
+
+    def adapted_to(self, refusal: str) -> "Conversation | None":
+        """This conversation in a form that avoids what the endpoint complains of, or None if there is no such form."""
+        if self._refused_field is None:
+            for name, word in self.optional_fields.items():
+                if word in refusal.lower():
+                    self._refused_field = name
+                    return self
+        return None
 
     def withdraw_images(self) -> bool:
         """For a model that may take only text. False if there is none to withdraw."""
@@ -67,8 +86,8 @@ class Conversation(ABC):
     def headers(key: str) -> dict[str, str]: ...
 
     @abstractmethod
-    def body(self) -> JsonObject:
-        """The next request."""
+    def fields(self) -> JsonObject:
+        """All fields of the next request, the optional ones too."""
 
     @abstractmethod
     def hear(self, reply: Any) -> Turn:

@@ -75,7 +75,7 @@ class Agent:
             while report.steps < self._max_steps:
                 if report.steps == self._max_steps - 1:
                     conversation.say(_LAST_STEP)
-                turn = await self._endpoint.next_turn(client, conversation)
+                conversation, turn = await self._endpoint.next_turn(client, conversation)
                 self._take(turn)
                 if turn.requests:
                     names = ", ".join(request.name for request in turn.requests)

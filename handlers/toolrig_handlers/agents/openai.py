@@ -1,35 +1,41 @@
-"""OpenAI's Chat Completions API, which most other hosts and local servers speak too."""
+"""OpenAI's Chat Completions API, which most other hosts and local servers speak."""
 
-import base64
-import json
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, ClassVar
 
 from toolrig import Image, JsonObject
-from toolrig_handlers.agents.conversation import Conversation, Request, Response, Turn, text_of
+from toolrig_handlers.agents.conversation import Conversation, Flaw, Request, Response, Turn, text_of
+from toolrig_handlers.agents.openai_responses import ResponsesConversation
+from toolrig_handlers.agents.openai_shared import OpenAiApi, data_url, decoded_arguments
 
-_FLAWS: dict[str, Literal["cut", "refused"]] = {"length": "cut", "content_filter": "refused"}
+_FLAWS: dict[str, Flaw] = {"length": "cut", "content_filter": "refused"}
 # Some reasoning models need their reasoning back with the results of their calls.
-_SENT_BACK = ("tool_calls", "reasoning_content")
+_SENT_BACK = ("tool_calls", "reasoning_content", "reasoning_details")
 _IMAGES = "The images that those calls returned, in order:"
 _NO_IMAGES = "The images that those calls returned cannot be shown to you."
 
 
-class OpenAiConversation(Conversation):
-    own_url = "https://api.openai.com/v1"
+class ChatConversation(OpenAiApi):
     path = "/chat/completions"
-    key_variable = "OPENAI_API_KEY"
+    # Ollama knows only the first name of the limit, and OpenAI's reasoning models only the second.
+    optional_fields: ClassVar = {"max_tokens": "max_tokens", "max_completion_tokens": "max_completion_tokens"}
 
-    @staticmethod
-    def headers(key: str) -> dict[str, str]:
-        return {"Authorization": f"Bearer {key}"} if key else {}
+    def adapted_to(self, refusal: str) -> Conversation | None:
+        """A gateway in front of OpenAI passes on its advice to use the other API."""
+        is_first_turn = all(message["role"] == "user" for message in self.messages)
+        if is_first_turn and ("/responses" in refusal or "responses api" in refusal.lower()):
+            other = ResponsesConversation(self.model, self.max_reply_tokens, self.system, self.offers)
+            other.messages = self.messages
+            return other
+        return super().adapted_to(refusal)
 
-    def body(self) -> JsonObject:
+    def fields(self) -> JsonObject:
         functions = [
             {"name": one.name, "description": one.description, "parameters": one.schema} for one in self.offers
         ]
         return {
             "model": self.model,
+            "max_tokens": self.max_reply_tokens,
             "max_completion_tokens": self.max_reply_tokens,
             "messages": [{"role": "system", "content": self.system}, *self.messages],
             "tools": [{"type": "function", "function": function} for function in functions],
@@ -40,7 +46,11 @@ class OpenAiConversation(Conversation):
         message = choice["message"]
         text = text_of(message.get("content") or message.get("refusal") or "")
         requests = [
-            Request(text_of(one["id"]), text_of(one["function"]["name"]), _decoded(one["function"].get("arguments")))
+            Request(
+                text_of(one["id"]),
+                text_of(one["function"]["name"]),
+                decoded_arguments(one["function"].get("arguments")),
+            )
             for one in message.get("tool_calls") or ()
         ]
         kept = {key: message[key] for key in _SENT_BACK if message.get(key)}
@@ -64,14 +74,4 @@ class OpenAiConversation(Conversation):
 
 
 def _image_part(image: Image) -> JsonObject:
-    data = base64.b64encode(image.data).decode()
-    return {"type": "image_url", "image_url": {"url": f"data:{image.mime_type};base64,{data}"}}
-
-
-def _decoded(arguments: Any) -> JsonObject | None:
-    """JSON text by the API. Some servers send the object itself, or nothing for a tool without parameters."""
-    try:
-        value = json.loads(arguments) if arguments and isinstance(arguments, str) else arguments or {}
-    except (ValueError, RecursionError):
-        return None
-    return value if isinstance(value, dict) else None
+    return {"type": "image_url", "image_url": {"url": data_url(image)}}
