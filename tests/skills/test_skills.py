@@ -133,3 +133,36 @@ def test_long_instructions_and_long_lists_come_in_pages(no_user_skills, make_rig
         page = rig.data("skill_list", offset=page["next_offset"])
         names += [skill["name"] for skill in page["skills"]]
     assert names == ["long", *(f"s{number:02}" for number in range(30))]
+
+
+def test_a_skill_for_people_to_invoke_is_not_offered_but_loads_by_name(rig, near, far):
+    add(near, "deploy", "Ships it.\ndisable-model-invocation: true")
+    add(far, "deploy", "Must not take its place.")
+    add(near, "tidy", "Tidies.\ndisable-model-invocation: false")
+    (add(near, "wipe") / "agents").mkdir()
+    (near / "wipe/agents/openai.yaml").write_text("policy:\n  allow_implicit_invocation: false\n")
+    assert described(rig) == {"tidy": "Tidies."}
+    assert "only if the user asked" in rig.data("skill_load", name="deploy")["warnings"][0]
+
+
+def test_descriptions_as_other_clients_read_them(rig, near):
+    add(near, "long", "word " * 3000)
+    add(near, "full", "a" * 1024)
+    add(near, "when", "Tidies.\nwhen_to_use: After a merge.")
+    add(near, "bare", raw=b"---\nname: bare\n---\n# Bare\n\nSweeps\nthe floor.\n\nMore.")
+    found = described(rig)
+    long = found.pop("long")
+    assert len(long) == 1024 and "… [cut" in long
+    assert found == {"full": "a" * 1024, "when": "Tidies. After a merge.", "bare": "Sweeps the floor."}
+
+
+def test_grouped_skills_and_other_clients_folders_are_found(rig, workspace, near, tmp_path):
+    add(add(near / "code", "tidy", "Code.") / "examples", "inner")
+    add(near / "writing/english", "tidy", "Prose.")
+    add(workspace / ".github/skills", "triage", "Issues.")
+    (near / "code/loop").symlink_to(near / "code")
+    (near / "code/away").symlink_to(add(tmp_path / "elsewhere", "hidden").parent)
+    assert described(rig) == {"tidy": "Code.", "writing/english/tidy": "Prose.", "triage": "Issues."}
+    assert rig.data("skill_load", name="writing/english/tidy")["description"] == "Prose."
+    [warning] = rig.data("skill_list")["warnings"]
+    assert "code/away was skipped" in warning

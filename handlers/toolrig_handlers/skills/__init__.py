@@ -39,7 +39,7 @@ async def skill_read(call: Call, args: SkillReadInput) -> SkillReadOutput:
 
 def _list(call: Call, args: SkillListInput) -> SkillListOutput:
     finder = Finder(call.runtime)
-    skills = finder.all()
+    skills = [skill for skill in finder.all() if skill.is_offered]
     warnings = finder.warnings[:_MOST_WARNINGS]
     if unshown := len(finder.warnings) - len(warnings):
         warnings.append(f"{unshown} more were skipped.")
@@ -69,6 +69,8 @@ def _load(call: Call, args: SkillLoadInput) -> Reply[SkillLoadOutput]:
         skills_dir=finder.dirs[0].path,
         skills_dirs=finder.dirs,
     )
+    if not skill.is_offered:
+        output.warnings.append("Follow this skill only if the user asked for it by name.")
     if len(output.related_files) == _FILES_IN_A_LOAD:
         output.warnings.append(f"Only its first {_FILES_IN_A_LOAD} files are named.")
 
