@@ -1,6 +1,8 @@
 """What the meta-schema cannot see: names that lead nowhere, and values that break their own schema."""
 
+import json
 import keyword
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
@@ -11,32 +13,41 @@ from jsonschema import Draft202012Validator, ValidationError
 from jsonschema.exceptions import best_match
 
 from toolrig.base.errors import did_you_mean
+from toolrig.base.formats import format_checker
 from toolrig.core.events import CallEnded, FilesChanged
 from toolrig.settings import Settings
 from toolrig_codegen import shapes
 from toolrig_codegen.documents import Document, Steps
 from toolrig_codegen.loading import SpecFiles
-from toolrig_codegen.model import COMMON, Example, Group, Pack, Shape, Tool
+from toolrig_codegen.model import COMMON, SECTIONS, Example, Group, Pack, Shape, Tool
+from toolrig_codegen.offer_checks import name_clashes, offer_problems
 from toolrig_codegen.problems import Problem
-from toolrig_codegen.python_names import RESERVED_TOOLS, RESERVED_TYPES
+from toolrig_codegen.python_names import RESERVED_TYPES, is_reserved
+from toolrig_codegen.whole_schemas import tag_of, whole_schema
 
 _PUBLIC_EVENTS = {CallEnded.__name__, FilesChanged.__name__}
+_PLAIN_NAME = re.compile(r"[a-z][a-z0-9_]{0,63}")
 
 
 def check_names(pack: Pack, files: SpecFiles) -> Iterator[Problem]:
     documents = [*files.common, *files.groups]
-    for section in ("tools", "types", "errors", "settings", "mixins"):
+    for section in (*SECTIONS, "types", "errors", "settings", "mixins"):
         yield from _defined_twice(documents, section)
     for document in documents:
         for steps, shape in all_shapes(document):
             if "$ref" in shape and shape["$ref"] not in pack.types:
                 yield _unknown(document, (*steps, "$ref"), "type", shape["$ref"], pack.types)
-            yield from _all_known(document, (*steps, "required"), "property", shape.get("properties", {}))
+            # An option may require a property that the shape around it defines.
+            if "properties" in shape or steps[-2] not in shapes.UNIONS:
+                yield from _all_known(document, (*steps, "required"), "property", shape.get("properties", {}))
+            if "anyOf" in shape and "oneOf" in shape:
+                yield Problem(document.place((*steps, "oneOf")), "a shape takes `anyOf` or `oneOf`, not both")
     for document, group in zip(files.groups, pack.groups, strict=True):
         yield from _group_names(pack, document, group)
     for name in pack.types.keys() & RESERVED_TYPES:
         yield Problem(pack.types[name].place, f"`{name}` is reserved; choose another type name")
     yield from _cycles(pack)
+    yield from name_clashes(pack)
 
 
 def check_values(pack: Pack, files: SpecFiles) -> Iterator[Problem]:
@@ -45,10 +56,11 @@ def check_values(pack: Pack, files: SpecFiles) -> Iterator[Problem]:
             yield from _shape_values(pack, document, steps, shape)
     tools = {tool.name: tool for tool in pack.tools()}
     for document, group in zip(files.groups, pack.groups, strict=True):
-        for tool in group.tools:
+        for tool in group.operations:
             yield from _tool_values(pack, document, tool)
+            yield from offer_problems(pack, document, tool)
             for index, example in enumerate(tool.examples):
-                steps = ("tools", tool.name, "examples", index)
+                steps = (*tool.steps, "examples", index)
                 yield from _example_values(pack, document, steps, tool, example)
                 for number, call in enumerate(example.given.get("calls", ())):
                     if call["tool"] in tools:
@@ -60,9 +72,10 @@ def all_shapes(document: Document) -> Iterator[tuple[Steps, Shape]]:
     for section in ("types", "settings", "mixins"):
         for name, shape in document.data.get(section, {}).items():
             yield from shapes.walk(shape, (section, name))
-    for name, tool in document.data.get("tools", {}).items():
-        for side in ("input", "output"):
-            yield from shapes.walk(tool.get(side, {"properties": {}}), ("tools", name, side))
+    for section in SECTIONS:
+        for name, tool in document.data.get(section, {}).items():
+            for side in ("input", "output"):
+                yield from shapes.walk(tool.get(side, {"properties": {}}), (section, name, side))
 
 
 def _unknown(document: Document, steps: Steps, kind: str, name: str, known: Iterable[str]) -> Problem:
@@ -94,7 +107,7 @@ def _group_names(pack: Pack, document: Document, group: Group) -> Iterator[Probl
     if group.name in (COMMON, "index", "settings") or keyword.iskeyword(group.name):
         yield Problem(group.place, f"`{group.name}` is reserved; choose another group name")
     for index in range(len(group.guide)):
-        yield from _all_known(document, ("guide", index, "use"), "tool", [tool.name for tool in pack.tools()])
+        yield from _all_known(document, ("guide", index, "use"), "tool", [tool.name for tool in pack.operations()])
     for kind, declared in group.hooks.items():
         for target in declared.values() if isinstance(declared, dict) else [declared]:
             if any(not name.isidentifier() or keyword.iskeyword(name) for name in target.replace(":", ".").split(".")):
@@ -103,10 +116,16 @@ def _group_names(pack: Pack, document: Document, group: Group) -> Iterator[Probl
     for event in group.hooks.get("events", {}).keys() - _PUBLIC_EVENTS:
         if hint := did_you_mean(event, _PUBLIC_EVENTS, cutoff=0.85):
             yield Problem(document.place(("hooks", "events", event)), f"unknown event `{event}`.{hint}")
-    for tool in group.tools:
-        here = ("tools", tool.name)
-        if keyword.iskeyword(tool.name) or tool.name in RESERVED_TOOLS:
+    for tool in group.operations:
+        here = tool.steps
+        beside_core = tool.kind == "tool" and not pack.standalone
+        if is_reserved(tool.function) or (beside_core and is_reserved(tool.name)):
             yield Problem(tool.place, f"`{tool.name}` cannot name a Python function; choose another tool name")
+        if beside_core and not _PLAIN_NAME.fullmatch(tool.name):
+            cause = (
+                f"the name `{tool.name}` does not match {_PLAIN_NAME.pattern}; only a standalone server's may differ"
+            )
+            yield Problem(tool.place, cause)
         yield from _all_known(document, (*here, "mixins"), "mixin", pack.mixins)
         yield from _all_known(document, (*here, "errors"), "error code", pack.errors)
         yield from _all_known(document, (*here, "scopes"), "scope", pack.scopes)
@@ -120,17 +139,17 @@ def _group_names(pack: Pack, document: Document, group: Group) -> Iterator[Probl
 
 
 def _cycles(pack: Pack) -> Iterator[Problem]:
-    uses = {name: set(shapes.references(named.shape)) & pack.types.keys() for name, named in pack.types.items()}
+    uses = {name: set(_stands_for(named.shape)) & pack.types.keys() for name, named in pack.types.items()}
     imports: dict[str, set[str]] = {}
     for owner, shape in (
         *((named.owner, named.shape) for named in pack.types.values()),
-        *((tool.group, side) for tool in pack.tools() for side in (tool.input, tool.output or {})),
+        *((tool.group, side) for tool in pack.operations() for side in (tool.input, tool.output or {})),
     ):
         others = {pack.types[name].owner for name in shapes.references(shape) if name in pack.types}
         imports.setdefault(owner, set()).update(others - {owner})
     places = {name: named.place for name, named in pack.types.items()} | {g.name: g.place for g in pack.groups}
     for graph, cause in (
-        (uses, "a type cannot contain itself, as schemas are inlined"),
+        (uses, "a type can contain itself only inside an object or an array"),
         (imports, "these files use each other's types; move the shared ones to common.yaml"),
     ):
         try:
@@ -140,19 +159,37 @@ def _cycles(pack: Pack) -> Iterator[Problem]:
             yield Problem(next(places[name] for name in cycle if name in places), f"{' -> '.join(cycle)}: {cause}")
 
 
+def _stands_for(shape: Shape) -> Iterator[str]:
+    """The types that a value of this shape may itself be, as opposed to those that it may hold."""
+    if "$ref" in shape:
+        yield shape["$ref"]
+    for option in shapes.options(shape):
+        yield from _stands_for(option)
+
+
 def _shape_values(pack: Pack, document: Document, steps: Steps, shape: Shape) -> Iterator[Problem]:
-    if "default" not in shape and "enum" not in shape:
+    if "discriminator" in shape and not tag_of(pack, shape):
+        cause = f"each option of `oneOf` must require `{shapes.discriminator(shape)}`, with a `const` of its own"
+        yield Problem(document.place((*steps, "discriminator")), cause)
+    if "deprecated_values" in shape:
+        allowed = shapes.values(shapes.dereference(pack, shape))
+        known = [value if isinstance(value, str) else json.dumps(value) for value in allowed]
+        for value in shape["deprecated_values"].keys() - set(known):
+            yield _unknown(document, (*steps, "deprecated_values", value), "enum value", value, known)
+    given = [("default", "the default", shape["default"])] if "default" in shape else []
+    given += [("enum", "an enum value", value) for value in shape.get("enum", ())]
+    given += [("const", "the constant", shape["const"])] if "const" in shape else []
+    given += [("examples", "an example", value) for value in shape.get("examples", ())]
+    if not given:
         return
-    validator = Draft202012Validator(shapes.inline(pack, shape))
-    if "default" in shape and (error := best_match(validator.iter_errors(shape["default"]))):
-        yield Problem(document.place((*steps, "default")), f"the default does not fit: {error.message}")
-    for value in shape.get("enum", ()):
+    validator = Draft202012Validator(whole_schema(pack, shape), format_checker=format_checker())
+    for key, what, value in given:
         if error := best_match(validator.iter_errors(value)):
-            yield Problem(document.place((*steps, "enum")), f"an enum value does not fit: {error.message}")
+            yield Problem(document.place((*steps, key)), f"{what} does not fit: {error.message}")
 
 
 def _tool_values(pack: Pack, document: Document, tool: Tool) -> Iterator[Problem]:
-    here = ("tools", tool.name)
+    here = tool.steps
     if (tool.output is None) != (tool.result in ("text", "content")):
         needs = "needs an" if tool.output is None else "takes no"
         yield Problem(tool.place, f"a tool whose result is `{tool.result}` {needs} `output`")
@@ -185,16 +222,17 @@ def _example_values(pack: Pack, document: Document, steps: Steps, tool: Tool, ex
     elif example.expect is None:
         yield Problem(example.place, "an example needs `expect` or `error`")
     elif tool.output is not None:
-        yield from _fits(document, (*steps, "expect"), _partial(shapes.inline(pack, tool.output)), example.expect)
+        expected = _partial(shapes.published(shapes.inline(pack, tool.output)))
+        yield from _fits(document, (*steps, "expect"), expected, example.expect)
 
 
 def _input_fits(pack: Pack, document: Document, steps: Steps, tool: Tool, value: Any) -> Iterator[Problem]:
-    schema = {**shapes.input_schema(pack, tool), "required": tool.input.get("required", [])}
+    schema = whole_schema(pack, {**shapes.parameters(pack, tool), "required": tool.input.get("required", [])})
     return _fits(document, steps, schema, value)
 
 
 def _fits(document: Document, steps: Steps, schema: Shape, value: Any) -> Iterator[Problem]:
-    for found in Draft202012Validator(schema).iter_errors(value):
+    for found in Draft202012Validator(schema, format_checker=format_checker()).iter_errors(value):
         error = best_match([found])
         if not _is_filled_in_later(error):
             place = document.place((*steps, *error.absolute_path))
@@ -208,4 +246,8 @@ def _is_filled_in_later(error: ValidationError) -> bool:
 def _partial(shape: Shape) -> Shape:
     """`expect` names only the keys that matter."""
     loose = shapes.map_children(shape, lambda _, inner: _partial(inner))
-    return {key: value for key, value in loose.items() if key not in ("required", "pattern")}
+    return {
+        key: value
+        for key, value in loose.items()
+        if key not in ("required", "pattern", "format", "minProperties", "uniqueItems")
+    }

@@ -37,7 +37,8 @@ class Document:
             node = yaml.compose(raw, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise SpecError([Problem(Place(name, line), f"not valid YAML: {error.problem}")]) from error
+            cause = _syntax_cause(error, b"".join(raw.splitlines()[line - 1 : line]))
+            raise SpecError([Problem(Place(name, line), f"not valid YAML: {cause}")]) from error
         except yaml.reader.ReaderError as error:
             place = Place(name, raw.count(b"\n", 0, error.position) + 1)
             raise SpecError([Problem(place, f"not UTF-8 text ({error.reason}); save it as UTF-8")]) from error
@@ -46,10 +47,10 @@ class Document:
 
     def place(self, steps: Iterable[str | int]) -> Place:
         """The line of this value, or of the nearest one around it that is written down."""
-        path = tuple(steps)
+        asked = path = tuple(steps)
         while path and path not in self._lines:
             path = path[:-1]
-        return Place(self.name, self._lines.get(path, 1))
+        return Place(self.name, self._lines.get(path, 1), asked)
 
     def _value(self, node: yaml.Node, steps: Steps) -> Any:
         self._lines.setdefault(steps, node.start_mark.line + 1)
@@ -60,7 +61,7 @@ class Document:
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, steps)
         assert isinstance(node, yaml.ScalarNode)
-        return node.value if node.style else _plain_scalar(node.value)
+        return node.value if node.style else plain_scalar(node.value)
 
     def _mapping(self, node: yaml.MappingNode, steps: Steps) -> dict[str, Any]:
         mapping: dict[str, Any] = {}
@@ -76,7 +77,22 @@ class Document:
         return mapping
 
 
-def _plain_scalar(text: str) -> Any:
+def _syntax_cause(error: yaml.MarkedYAMLError, line: bytes) -> str:
+    if re.match(rb" *\t", line):
+        return "this line is indented with a tab. Use spaces"
+    if "mapping values are not allowed" in str(error.problem):
+        return "check this line's indentation, and put quotes around text that has a colon"
+    if error.context_mark and error.context and "flow" in error.context:
+        return f"the bracket on line {error.context_mark.line + 1} is not closed, or text inside it needs quotes"
+    if "did not find expected key" in str(error.problem):
+        return "this line's indentation matches no line above it, or text follows a closing quote"
+    if "cannot start any token" in str(error.problem):
+        return "put quotes around text that starts with `, @ or %"
+    return str(error.problem)
+
+
+def plain_scalar(text: str) -> Any:
+    """The value of text that has no quotes around it."""
     if text in _WORDS:
         return _WORDS[text]
     if _INTEGER.fullmatch(text):

@@ -4,9 +4,13 @@ import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 
+from toolrig.base.errors import did_you_mean
+from toolrig.base.formats import FORMAT_EXAMPLES
 from toolrig.catalog.catalog import without_parameters
 from toolrig_codegen import shapes
+from toolrig_codegen.breaking import BREAKING_RULES
 from toolrig_codegen.checks import all_shapes
+from toolrig_codegen.findings import Finding, subject_of, without_waived
 from toolrig_codegen.model import Pack, Profile, Shape, Tool
 from toolrig_codegen.problems import Place, Problem
 
@@ -16,14 +20,28 @@ _LONGEST_PROPERTY_DESCRIPTION = 160
 _PARAMETER_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,63}")
 # Clients put the server's name before a tool's, and allow 64 characters in all.
 _LONGEST_TOOL_NAME = 40
+# Formats that only describe a value.
+_LABELS = ("int32", "int64", "float", "double", "byte", "binary", "password")
 _READ_SCOPE = "shell:read"
 _WRITE_SCOPE = "shell:write"
 
 
-def lint(pack: Pack) -> list[Problem]:
-    return sorted(
-        {Problem(found.place, f"{name} {found.cause}") for name, rule in RULES.items() for found in rule(pack)}
-    )
+def lint(pack: Pack) -> list[Finding]:
+    """The findings that no waiver lets pass, and the waivers that have no use."""
+    findings = [
+        Finding(found.place, name, found.cause, subject_of(found.place.steps))
+        for name, rule in RULES.items()
+        for found in rule(pack)
+    ]
+    found = {(finding.rule, finding.subject) for finding in findings}
+    for waiver in pack.waivers:
+        if waiver.rule not in (*RULES, *BREAKING_RULES):
+            cause = f"there is no rule {waiver.rule}.{did_you_mean(waiver.rule, [*RULES, *BREAKING_RULES])}"
+            findings.append(Finding(waiver.place, "WAIVER_UNUSED", cause, waiver.subject))
+        elif waiver.rule in RULES and (waiver.rule, waiver.subject) not in found:
+            cause = f"{waiver.rule} finds nothing at `{waiver.subject}`; `toolrig lint --waivers` shows what it finds"
+            findings.append(Finding(waiver.place, "WAIVER_UNUSED", cause, waiver.subject))
+    return without_waived(pack, findings)
 
 
 def _shapes(pack: Pack) -> Iterator[tuple[Place, Shape]]:
@@ -65,11 +83,11 @@ def _description_too_long(pack: Pack) -> Iterator[Problem]:
 
 
 def _example_missing(pack: Pack) -> Iterator[Problem]:
-    return (Problem(tool.place, f"`{tool.name}` has no example") for tool in pack.tools() if not tool.examples)
+    return (Problem(tool.place, f"`{tool.name}` has no example") for tool in pack.operations() if not tool.examples)
 
 
 def _effect_scope_mismatch(pack: Pack) -> Iterator[Problem]:
-    for tool in pack.tools():
+    for tool in pack.operations():
         for policy in tool.policies:
             scopes = set(policy.scopes)
             if not scopes:
@@ -90,7 +108,7 @@ def _array_without_items(pack: Pack) -> Iterator[Problem]:
 
 def _parameter_without_type(pack: Pack) -> Iterator[Problem]:
     for place, name, shape in _parameters(pack):
-        if not shape.keys() & {"type", "anyOf"}:
+        if not shape.keys() & {"type", "enum", "const", *shapes.UNIONS}:
             yield Problem(place, f"`{name}` has no `type`, which some clients reject")
 
 
@@ -108,8 +126,21 @@ def _tool_name_too_long(pack: Pack) -> Iterator[Problem]:
 
 def _action_not_enum(pack: Pack) -> Iterator[Problem]:
     for place, name, shape in _parameters(pack):
-        if name == "action" and "enum" not in shape:
+        if name == "action" and not shapes.values(shape):
             yield Problem(place, "`action` needs an `enum`, so that a model need not guess its values")
+
+
+def _format_unknown(pack: Pack) -> Iterator[Problem]:
+    for place, shape in _shapes(pack):
+        if "format" in shape and shape["format"] not in (*FORMAT_EXAMPLES, *_LABELS):
+            hint = did_you_mean(shape["format"], FORMAT_EXAMPLES, cutoff=0.65)
+            yield Problem(place, f"nothing checks the format `{shape['format']}`.{hint}")
+
+
+def _annotation_effect_mismatch(pack: Pack) -> Iterator[Problem]:
+    for tool in pack.tools():
+        if tool.annotations.get("readOnlyHint") and any(policy.effect != "read" for policy in tool.policies):
+            yield Problem(tool.place, f"`{tool.name}` has `readOnlyHint`, yet its effect is not only to read")
 
 
 def _shown_to_model(pack: Pack, profile: Profile) -> list[Tool]:
@@ -145,6 +176,8 @@ RULES: Mapping[str, Callable[[Pack], Iterator[Problem]]] = {
     "PARAMETER_NAME_INVALID": _parameter_name_invalid,
     "TOOL_NAME_TOO_LONG": _tool_name_too_long,
     "ACTION_NOT_ENUM": _action_not_enum,
+    "FORMAT_UNKNOWN": _format_unknown,
+    "ANNOTATION_EFFECT_MISMATCH": _annotation_effect_mismatch,
     "PROFILE_TOO_MANY_TOOLS": _profile_too_many_tools,
     "PROFILE_TOO_MANY_BYTES": _profile_too_many_bytes,
 }

@@ -1,16 +1,13 @@
 """Step one: read a project's spec files and check each against the meta-schema."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from jsonschema import Draft202012Validator, FormatChecker, ValidationError
-from jsonschema.exceptions import best_match
+from jsonschema import Draft202012Validator, FormatChecker
 
-from toolrig.base.errors import did_you_mean
 from toolrig_codegen.documents import Document
+from toolrig_codegen.explaining import explain
 from toolrig_codegen.problems import Problem, SpecError
 from toolrig_codegen.project import Project, builtin_schemas
 
@@ -49,21 +46,3 @@ def load_specs(project: Project) -> SpecFiles:
     if problems:
         raise SpecError(problems)
     return files
-
-
-def explain(document: Document, error: ValidationError) -> Iterator[Problem]:
-    if error.context:
-        error = best_match([error])
-    steps = tuple(error.absolute_path)
-    schema: Any = error.schema
-    instance: Any = error.instance
-    if error.validator == "additionalProperties":
-        for key in instance.keys() - schema["properties"].keys():
-            # In {a: b, c}, the words after the comma become a key with no value.
-            cut_text = " Put quotes around text that has a comma." if instance[key] is None else ""
-            hint = cut_text or did_you_mean(key, schema["properties"])
-            yield Problem(document.place((*steps, key)), f"unknown key `{key}`.{hint}")
-    elif "propertyNames" in error.relative_schema_path:
-        yield Problem(document.place((*steps, instance)), f"the name {error.message}")
-    else:
-        yield Problem(document.place(steps), f"`{steps[-1]}`: {error.message}" if steps else error.message)

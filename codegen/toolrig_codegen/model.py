@@ -4,14 +4,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from toolrig.catalog.specs import Mode, Policy
-from toolrig_codegen.documents import Document
+from toolrig.catalog.specs import Kind, Mode, Policy
+from toolrig_codegen.documents import Document, Steps
 from toolrig_codegen.problems import Place
 
 # A JSON Schema as the spec gives it, where `$ref` holds a type's bare name.
 Shape: TypeAlias = dict[str, Any]
 
 COMMON = "common"
+# The keys of a spec file whose entries have handlers.
+SECTIONS: Mapping[str, Kind] = {"tools": "tool", "resources": "resource", "prompts": "prompt"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +36,19 @@ class Example:
 
 @dataclass(frozen=True, slots=True)
 class Tool:
+    """A tool, a resource or a prompt. To the pipeline, the last two are tools that only read."""
+
+    kind: Kind
     name: str
+    # The name of its handler, its stub and its method in the client.
+    function: str
+    title: str
+    annotations: Mapping[str, Any]
+    aliases: Sequence[str]
+    deprecated: bool | str
+    uri: str | None
+    mime_type: str | None
+    binary: bool
     group: str
     place: Place
     description: str
@@ -62,6 +76,11 @@ class Tool:
     examples: Sequence[Example]
 
     @property
+    def steps(self) -> Steps:
+        """Where its spec is in its file."""
+        return (f"{self.kind}s", self.name)
+
+    @property
     def policies(self) -> list[Policy]:
         return [self.policy, *self.policy_cases.values()]
 
@@ -87,6 +106,20 @@ class Group:
     settings: Mapping[str, Shape]
     hooks: Mapping[str, Any]
     tools: Sequence[Tool]
+    resources: Sequence[Tool]
+    prompts: Sequence[Tool]
+
+    @property
+    def operations(self) -> list[Tool]:
+        """All that has a handler."""
+        return [*self.tools, *self.resources, *self.prompts]
+
+
+@dataclass(frozen=True, slots=True)
+class Waiver:
+    rule: str
+    subject: str
+    place: Place
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,12 +141,21 @@ class Pack:
     groups: Sequence[Group]
     profiles: Sequence[Profile]
     types: Mapping[str, NamedType]
+    # Names of the types that contain themselves.
+    recursive_types: frozenset[str]
     mixins: Mapping[str, Shape]
     scopes: Mapping[str, str]
     errors: Mapping[str, str]
     every_tool_errors: Sequence[str]
+    waivers: Sequence[Waiver]
+    # A server of its own, without the core pack.
+    standalone: bool
     # The files that it was built from, by name, for line numbers.
     documents: Mapping[str, Document]
 
     def tools(self) -> Iterator[Tool]:
         return (tool for group in self.groups for tool in group.tools)
+
+    def operations(self) -> Iterator[Tool]:
+        """Its tools, resources and prompts."""
+        return (operation for group in self.groups for operation in group.operations)

@@ -1,7 +1,7 @@
 """What is wrong with a spec, and where."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from toolrig.base.errors import ToolrigError
 
@@ -10,6 +10,8 @@ from toolrig.base.errors import ToolrigError
 class Place:
     file: str
     line: int
+    # The keys that lead to it in the file.
+    steps: tuple[str | int, ...] = field(default=(), compare=False)
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}"

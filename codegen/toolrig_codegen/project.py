@@ -18,6 +18,10 @@ class Project:
     translated_pages: tuple[str, ...] = ()
     # The order of the manual's pages on the site. Pages that it leaves out follow.
     page_order: tuple[str, ...] = ()
+    # A server of its own, with none of the core tools.
+    standalone: bool = False
+    version: str = "0"
+    description: str = ""
 
     @classmethod
     def find(cls, start: Path) -> "Project":
@@ -26,7 +30,9 @@ class Project:
             if not file.is_file():
                 continue
             try:
-                table = tomllib.loads(file.read_bytes().decode("utf-8-sig")).get("tool", {}).get("toolrig")
+                content = tomllib.loads(file.read_bytes().decode("utf-8-sig"))
+                table = content.get("tool", {}).get("toolrig")
+                about = content.get("project", {})
                 if table is not None:
                     return cls(
                         root,
@@ -35,6 +41,9 @@ class Project:
                         Path(table["handlers"]),
                         tuple(table.get("translated-pages", ())),
                         tuple(table.get("page-order", ())),
+                        table.get("standalone", False),
+                        about.get("version", "0"),
+                        about.get("description", ""),
                     )
             except ValueError as error:
                 raise ToolrigError(f"{file} is not valid TOML: {error}") from error

@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from toolrig.base.errors import ToolrigError
+from toolrig.base.formats import FORMAT_EXAMPLES
 from toolrig.base.model import JsonObject
 from toolrig.settings import Settings
 from toolrig_codegen import shapes
@@ -18,8 +19,10 @@ from toolrig_codegen.model import Pack, Shape, Tool
 from toolrig_codegen.project import Project
 
 FORMAT = 1
-LOWER_LIMITS = ("minimum", "exclusiveMinimum", "minLength", "minItems")
-UPPER_LIMITS = ("maximum", "maxLength", "maxItems", "maxProperties")
+LOWER_LIMITS = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties")
+UPPER_LIMITS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
+# Rules that cannot be ranked, so that any new or changed one counts as tighter.
+OTHER_LIMITS = ("pattern", "format", "multipleOf", "uniqueItems", "propertyNames")
 EVERY_TYPE = ("array", "boolean", "null", "number", "object", "string")
 ROOT = "$"
 
@@ -29,6 +32,8 @@ def surface_of(pack: Pack) -> JsonObject:
     return {
         "format": FORMAT,
         "tools": {tool.name: _tool(pack, tool) for tool in pack.tools()},
+        "resources": {tool.name: _tool(pack, tool) for group in pack.groups for tool in group.resources},
+        "prompts": {tool.name: _tool(pack, tool) for group in pack.groups for tool in group.prompts},
         "profiles": {profile.name: list(profile.tools) for profile in pack.profiles},
         "settings": _flatten(shapes.inline(pack, {"properties": settings})),
     }
@@ -83,10 +88,15 @@ def _at_revision(project: Project, revision: str) -> JsonObject:
 
 
 def _tool(pack: Pack, tool: Tool) -> JsonObject:
+    place = {"uri": tool.uri, "mime_type": tool.mime_type} if tool.kind == "resource" else {}
     return {
+        **place,
+        "aliases": list(tool.aliases),
         "result": tool.result,
+        "effects": {"*": tool.policy.effect} | {key: case.effect for key, case in tool.policy_cases.items()},
+        "errors": sorted({*tool.errors} - {*pack.every_tool_errors}),
         "scopes": {"*": list(tool.policy.scopes)} | {key: list(case.scopes) for key, case in tool.policy_cases.items()},
-        "input": _flatten(shapes.input_schema(pack, tool)),
+        "input": _flatten(shapes.inline(pack, shapes.parameters(pack, tool))),
         "output": _flatten(shapes.inline(pack, tool.output)) if tool.output is not None else {},
     }
 
@@ -97,35 +107,57 @@ def _flatten(shape: Shape) -> JsonObject:
 
 
 def _options(shape: Shape) -> list[Shape]:
-    return [option for inner in shape["anyOf"] for option in _options(inner)] if "anyOf" in shape else [shape]
+    if "properties" in shape or not shapes.options(shape):
+        return [shape]
+    return [option for inner in shapes.options(shape) for option in _options(inner)]
 
 
 def _takes_any_key(shape: Shape) -> bool:
-    return "object" in shape.get("type", "object") and shape.get("additionalProperties") is not False
+    return "object" in (shapes.types(shape) or EVERY_TYPE) and shape.get("additionalProperties") is not False
 
 
-def _facts(alternatives: list[Shape], path: str, *, required: bool) -> Iterator[tuple[str, JsonObject]]:
+def _facts(
+    alternatives: list[Shape], path: str, *, required: bool, with_variants: bool = True
+) -> Iterator[tuple[str, JsonObject]]:
+    """The options of a union are merged. If several are objects, each is also kept apart, under `variants`."""
     options = [option for shape in alternatives for option in _options(shape)]
-    kinds = [option.get("type", EVERY_TYPE) for option in options]
-    facts: JsonObject = {"types": sorted({kind for one in kinds for kind in ([one] if isinstance(one, str) else one)})}
+    facts: JsonObject = {"types": sorted({kind for option in options for kind in shapes.types(option) or EVERY_TYPE})}
     if required:
         facts["required"] = True
     if defaults := [shape["default"] for shape in alternatives if "default" in shape]:
         facts["default"] = defaults[0]
-    valued = [option for option in options if option.get("type") != "null"]
-    if valued and all("enum" in option for option in valued):
-        facts["enum"] = list(dict.fromkeys(value for option in valued for value in option["enum"]))
-    for key in (*LOWER_LIMITS, *UPPER_LIMITS, "pattern"):
-        if limits := [option[key] for option in options if key in option]:
-            facts[key] = max(limits) if key in UPPER_LIMITS else min(limits)
-    if any(_takes_any_key(option) for option in options):
-        facts["open"] = True
-    yield path, facts
+    facts |= _limits(options)
     objects = [option for option in options if "properties" in option]
+    if len(objects) > 1 and with_variants:
+        facts["variants"] = [dict(_facts([option], path, required=False)) for option in objects]
+        with_variants = False
+    yield path, facts
     for name in dict.fromkeys(name for option in objects for name in option["properties"]):
         holders = [option for option in objects if name in option["properties"]]
         always = all(name in option.get("required", ()) for option in holders)
-        yield from _facts([option["properties"][name] for option in holders], f"{path}.{name}", required=always)
+        members = [option["properties"][name] for option in holders]
+        yield from _facts(members, f"{path}.{name}", required=always, with_variants=with_variants)
     for key, step in (("items", "[]"), ("additionalProperties", ".*")):
         if inner := [option[key] for option in options if isinstance(option.get(key), dict)]:
-            yield from _facts(inner, path + step, required=False)
+            yield from _facts(inner, path + step, required=False, with_variants=with_variants)
+
+
+def _limits(options: list[Shape]) -> JsonObject:
+    facts: JsonObject = {}
+    valued = [option for option in options if option.get("type") != "null"]
+    if valued and all(shapes.values(option) for option in valued):
+        facts["enum"] = list(dict.fromkeys(value for option in valued for value in shapes.values(option)))
+    for key in (*LOWER_LIMITS, *UPPER_LIMITS):
+        if limits := [option[key] for option in options if key in option]:
+            facts[key] = max(limits) if key in UPPER_LIMITS else min(limits)
+    for key in OTHER_LIMITS:
+        if limits := [option[key] for option in options if option.get(key)]:
+            facts[key] = limits[0]
+    # Any other format only describes the value.
+    if facts.get("format") not in FORMAT_EXAMPLES:
+        facts.pop("format", None)
+    if "propertyNames" in facts:
+        facts["propertyNames"] = _limits([facts["propertyNames"]])
+    if any(_takes_any_key(option) for option in options):
+        facts["open"] = True
+    return facts

@@ -26,6 +26,7 @@ export type AuditEntry = {
   explanation?: string;
   parent?: string;
   arguments?: Record<string, unknown>;
+  [key: string]: unknown;
 };
 
 export type BrowserAction = {
@@ -211,6 +212,7 @@ export type Envelope = {
 
 export type Failure = {
   code: string;
+  [key: string]: unknown;
 };
 
 export type FileChange = {
@@ -866,7 +868,7 @@ export interface Tools {
         platform: string;
         executable: string;
       };
-      programs: Record<string, string>;
+      programs: { [key: string]: string };
       settings: Record<string, unknown>;
       persistent_shell: PersistentShell;
       probe: Cmd;
@@ -1189,8 +1191,8 @@ export interface Tools {
       args?: Array<string> | null;
       cwd?: string | null;
       url?: string | null;
-      env?: Record<string, string> | null;
-      headers?: Record<string, string> | null;
+      env?: { [key: string]: string } | null;
+      headers?: { [key: string]: string } | null;
       enabled?: boolean;
       overwrite?: boolean;
       refresh?: boolean;
@@ -1377,7 +1379,7 @@ export interface Tools {
     };
     output: {
       jobs: Array<JobRow>;
-      counts: Record<string, number>;
+      counts: { [key: string]: number };
       total: number;
       returned: number;
       truncated: boolean;

@@ -8,6 +8,8 @@ import pytest
 from tests.support.waiting import wait_for
 
 CLASHING_OBJECTS = "        a_b: {properties: {x: {}}}\n        a: {properties: {b: {properties: {y: {}}}}}\n"
+BARE = "    description: D\n    effect: read\n    scopes: []"
+READS = "description: D, scopes: [shell:read]"
 
 
 def served_default(project):
@@ -106,7 +108,22 @@ def test_a_missing_handler_gets_its_signature(project):
         ("How many.", "How many, in all.", "count:", "Put quotes around text that has a comma"),
         ("  buy:", "  Buy:", "Buy:", "does not match"),
         ("group: shop", "group: store", "group:", "must be in a file named store.yaml"),
-        ("{type: string, description: A remark.}", "{$ref: Receipt}", "  Receipt:", "cannot contain itself"),
+        ("types:\n", "types:\n  Loop: {anyOf: [{$ref: Loop}, {}]}\n", "Loop:", "only inside an object or an array"),
+        ("minimum: 1", "allOf: [{minimum: 1}]", "count:", "a spec does not take `allOf`. Write the parts as one"),
+        ("minimum: 1", "nullable: true", "count:", 'Add "null" to the type'),
+        ("minimum: 1", "required: true", "count:", "list the required names beside `properties`"),
+        ("minimum: 1", "colour: red", "count:", "unknown key `colour`. The keys here are"),
+        ("type: integer, minimum", "type: [integer, null], minimum", "count:", 'put quotes around "null"'),
+        ("type: integer, minimum", "type: int, minimum", "count:", "'int' is not one of"),
+        ("minimum: 1", "examples: [two]", "count:", "an example does not fit"),
+        ("    effect: write\n", "", "  buy:", "`buy`: it needs `effect`"),
+        ("effect: write", "effect:", "effect:", "`effect`: it has no value"),
+        ("Sell things.", "Sell: things.", "Sell:", "put quotes around text that has a colon"),
+        ("[tea, rice]", "[tea, rice], deprecated_values: {rise: true}", "rise", "Did you mean `rice`?"),
+        ("minimum: 1", "oneOf: [{}, {}], discriminator: kind", "count:", "must require `kind`"),
+        ("remote: true", "aliases: [buy_it]\n  buy_it:\n" + BARE, "  buy_it:", "`buy_it` already names the tool"),
+        ("tools:\n", f"resources:\n  item: {{uri: 'a://{{id}}', {READS}}}\ntools:\n", "uri:", "not a parameter"),
+        ("tools:\n", f"prompts:\n  buy: {{{READS}}}\ntools:\n", "  buy: {", "already names the tool"),
         ("        count:", "        machine:", "machine:", "a mixin already adds `machine`"),
         ("types:\n", "types:\n  Model: {properties: {}}\n", "Model:", "`Model` is reserved"),
         ("types:\n", "types:\n  BuyInput: {properties: {}}\n", "  buy:", "both be the class `BuyInput`"),
@@ -128,6 +145,28 @@ def test_a_bad_spec_gets_file_line_and_cause(project, old, new, marker, cause):
     place = f"schemas/tools/shop.yaml:{project.line_of(marker)}: "
     assert any(line.startswith(place) and cause in line for line in output.splitlines()), output
     assert project.snapshot() == before
+
+
+def test_an_empty_file_and_a_tab_are_named(project):
+    project.change("    effect: write", "\teffect: write")
+    project.write("schemas/tools/new.yaml", "# Soon.\n")
+    output = project.run("gen", exit_code=1)
+    assert "new.yaml:1: the file is empty. Give it `group`, `title`, `description`, or delete it." in output
+    assert "this line is indented with a tab. Use spaces" in output
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("def buy(call, args): ...\n", "shop_handlers/shop.py:1: buy is a plain `def`"),
+        ("\nasync def buy(call, args:\n", "shop_handlers/shop.py:2: Python cannot read these handlers"),
+    ],
+)
+def test_a_handler_that_cannot_run_is_told_from_a_missing_one(project, source, cause):
+    project.write("shop_handlers/shop.py", source)
+    output = project.run("gen")
+    assert cause in output
+    assert "has no handler" not in output
 
 
 def test_a_tool_in_two_groups_is_refused(project):

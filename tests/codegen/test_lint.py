@@ -8,6 +8,8 @@ PROFILES = (
 SECOND_TOOL = "tools:\n  ask: {description: A, effect: read, scopes: [shell:read], result: text}\n"
 COUNT = "count: {type: integer, minimum: 1, default: 3, description: How many.}"
 CASES = [
+    ("FORMAT_UNKNOWN", "description: A remark.", "format: datetime, description: A remark.", "note:"),
+    ("ANNOTATION_EFFECT_MISMATCH", "remote: true", "annotations: {readOnlyHint: true}", "  buy:"),
     ("DESCRIPTION_MISSING", ", description: A remark.", "", "note:"),
     ("DESCRIPTION_TOO_LONG", "How many.", "x" * 161, "count:"),
     ("DESCRIPTION_TOO_LONG", "Buy an `item`.", "x" * 301, "  buy:"),

@@ -10,7 +10,7 @@ def emit_stubs(project: Project, pack: Pack) -> Files:
     folder = project.generated / "stubs"
     files = {folder / "__init__.py": f"# {NOTICE}\n"}
     for group in pack.groups:
-        stubs = [(tool.name, input_class(tool), output_annotation(pack, tool)) for tool in group.tools]
+        stubs = [(tool, input_class(tool), output_annotation(pack, tool)) for tool in group.operations]
         imports = {found for _, taken, given in stubs for found in ((group.name, taken), *given.classes)}
         files[folder / f"{group.name}.py"] = render(
             "stubs.py", package=project.generated.name, imports=sorted(imports), stubs=stubs

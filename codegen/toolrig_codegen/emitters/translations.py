@@ -16,7 +16,7 @@ from toolrig_codegen.rendering import NOTICE, Files, json_file
 def emit_translations(project: Project, pack: Pack) -> Files:
     english = english_texts(project, pack)
     languages = load_languages(project, english)
-    originals = {tool.name: descriptor(pack, tool) for tool in pack.tools()} if languages else {}
+    originals = {tool.name: descriptor(pack, tool) for tool in pack.operations()} if languages else {}
     known = set(english.messages())
     files: Files = {}
     for language in languages:
@@ -30,7 +30,7 @@ def emit_translations(project: Project, pack: Pack) -> Files:
             if message.context.startswith(("types.", "mixins.")) and message in known
         }
         descriptions = {SHARED: shared}
-        for tool in served.tools():
+        for tool in served.operations():
             original = originals[tool.name]
             from_shared = dict(_differences(original, translate(original, ToolTexts(shared, {}))))
             wanted = _differences(original, descriptor(served, tool))

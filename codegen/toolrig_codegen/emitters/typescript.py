@@ -1,4 +1,4 @@
-"""TypeScript declarations of the tools, for a pack that has an MCP App."""
+"""TypeScript declarations of the tools, for callers and for an MCP App."""
 
 import json
 
@@ -12,8 +12,6 @@ _INDENT = "  "
 
 
 def emit_typescript(project: Project, pack: Pack) -> Files:
-    if not any(tool.ui for tool in pack.tools()):
-        return {}
     named = [f"export type {name} = {_type(found.shape, '')};" for name, found in sorted(pack.types.items())]
     signatures = {tool.name: _signature(pack, tool) for tool in pack.tools()}
     tools = f"export interface Tools {_members({'properties': signatures, 'required': list(signatures)}, '')}"
@@ -30,11 +28,11 @@ def _signature(pack: Pack, tool: Tool) -> Shape:
 
 def _type(shape: Shape, indent: str) -> str:
     if "$ref" in shape:
-        return str(shape["$ref"])
-    if "enum" in shape:
-        return " | ".join(json.dumps(value) for value in shape["enum"])
-    if "anyOf" in shape:
-        return " | ".join(_type(option, indent) for option in shape["anyOf"])
+        return f"{shape['$ref']} | null" if "null" in shapes.types(shape) else str(shape["$ref"])
+    if values := shapes.values(shape):
+        return " | ".join(json.dumps(value) for value in values)
+    if shapes.options(shape) and "properties" not in shape:
+        return " | ".join(_type(option, indent) for option in shapes.options(shape))
     kinds = shape.get("type", "object" if "properties" in shape else "unknown")
     return " | ".join(_of_kind(kind, shape, indent) for kind in ([kinds] if isinstance(kinds, str) else kinds))
 
@@ -47,7 +45,10 @@ def _of_kind(kind: str, shape: Shape, indent: str) -> str:
     if "properties" in shape:
         return _members(shape, indent)
     values = shape.get("additionalProperties")
-    return f"Record<string, {_type(values, indent) if isinstance(values, dict) else 'unknown'}>"
+    if not isinstance(values, dict):
+        return "Record<string, unknown>"
+    # Unlike `Record`, this form lets a type contain itself.
+    return f"{{ [key: string]: {_type(values, indent)} }}"
 
 
 def _members(shape: Shape, indent: str) -> str:
@@ -57,4 +58,6 @@ def _members(shape: Shape, indent: str) -> str:
         f"{_type(member, inner)};"
         for name, member in shape["properties"].items()
     ]
+    if shape.get("additionalProperties", False) is not False:
+        lines.append(f"{inner}[key: string]: unknown;")
     return "\n".join(["{", *lines, indent + "}"])

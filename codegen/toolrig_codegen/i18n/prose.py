@@ -103,14 +103,18 @@ def _group(group: Group, translate: Translate) -> Group:
         description=translate(Message(f"{here}.description", group.description)),
         guide=[replace(row, need=translate(Message(f"{here}.guide", row.need))) for row in group.guide],
         tools=[_tool(tool, translate) for tool in group.tools],
+        resources=[_tool(resource, translate) for resource in group.resources],
+        prompts=[_tool(prompt, translate) for prompt in group.prompts],
         settings={name: _shape(f"settings.{name}", shape, translate) for name, shape in group.settings.items()},
     )
 
 
 def _tool(tool: Tool, translate: Translate) -> Tool:
-    here = f"tools.{tool.name}"
+    here = f"{tool.kind}s.{tool.name}"
     return replace(
         tool,
+        title=tool.title and translate(Message(f"{here}.title", tool.title)),
+        deprecated=_advice(f"{here}.deprecated", tool.deprecated, translate),
         description=translate(Message(f"{here}.description", tool.description)),
         details=tool.details and translate(Message(f"{here}.details", tool.details)),
         input=_shape(f"{here}.input", tool.input, translate),
@@ -119,12 +123,23 @@ def _tool(tool: Tool, translate: Translate) -> Tool:
 
 
 def _shape(context: str, shape: Shape, translate: Translate) -> Shape:
-    own = {"description": translate(Message(context, shape["description"].strip()))} if "description" in shape else {}
+    own: Shape = {}
+    if "description" in shape:
+        own["description"] = translate(Message(context, shape["description"].strip()))
+    if "deprecated" in shape:
+        own["deprecated"] = _advice(f"{context}.deprecated", shape["deprecated"], translate)
+    if "deprecated_values" in shape:
+        marks = shape["deprecated_values"].items()
+        own["deprecated_values"] = {value: _advice(f"{context}.{value}", mark, translate) for value, mark in marks}
     inner = shapes.map_children(
         shape,
         lambda steps, child: _shape(f"{context}.{steps[1]}" if steps[0] == "properties" else context, child, translate),
     )
     return inner | own
+
+
+def _advice(context: str, deprecated: bool | str, translate: Translate) -> bool | str:
+    return translate(Message(context, deprecated.strip())) if isinstance(deprecated, str) else deprecated
 
 
 def _page(name: str, markdown: str, translate: Translate) -> str:

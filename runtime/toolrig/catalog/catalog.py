@@ -13,14 +13,8 @@ from toolrig.catalog.translations import ENGLISH, load_translations, translate
 class Catalog:
     def __init__(self, packs: Sequence[Pack], profile: str, language: str = ENGLISH) -> None:
         self.packs = packs
-        self.tools: dict[str, Tool] = {}
-        for pack in packs:
-            for tool in pack.tools:
-                other = self.tools.setdefault(tool.spec.name, tool)
-                if other is not tool:
-                    raise ToolrigError(
-                        f"Packs `{other.pack.name}` and `{pack.name}` both have a tool `{tool.spec.name}`. Rename one."
-                    )
+        self._named = _by_name(packs)
+        self.tools = {tool.spec.name: tool for pack in packs for tool in pack.tools}
         profiles = {name: found for pack in packs for name, found in pack.profiles.items()}
         if profile not in profiles:
             raise ToolrigError(
@@ -28,7 +22,19 @@ class Catalog:
             )
         self.profile = profiles[profile]
         self.listed = {name: tool for name, tool in self.tools.items() if _is_listed(tool, self.profile)}
+        others = [tool for tool in self._named.values() if tool.spec.kind != "tool"]
+        # The resources and prompts that the profile lists.
+        self.offered = {tool.spec.name: tool for tool in others if _is_listed(tool, self.profile)}
         self._translations = load_translations(packs, language)
+
+    def current_name(self, name: str) -> str:
+        """The name of the tool that has `name` as an alias, or else `name` itself."""
+        tool = self._named.get(name)
+        return tool.spec.name if tool else name
+
+    def find_listed(self, name: str) -> Tool | None:
+        """The tool that a client may call by this name or alias."""
+        return self.listed.get(self.current_name(name))
 
     def descriptors(self) -> list[JsonObject]:
         """The array that `tools/list` gives."""
@@ -44,6 +50,19 @@ class Catalog:
 
     def hooks(self) -> Iterator[Hooks]:
         return (group.hooks for pack in self.packs for group in pack.groups)
+
+
+def _by_name(packs: Sequence[Pack]) -> dict[str, Tool]:
+    named: dict[str, Tool] = {}
+    for pack in packs:
+        for tool in pack.operations:
+            for name in (tool.spec.name, *tool.spec.aliases):
+                other = named.setdefault(name, tool)
+                if other is not tool:
+                    raise ToolrigError(
+                        f"Packs `{other.pack.name}` and `{pack.name}` both have a tool `{name}`. Rename one."
+                    )
+    return named
 
 
 def _is_listed(tool: Tool, profile: Profile) -> bool:

@@ -52,6 +52,11 @@ class Pack:
 
     @cached_property
     def tools(self) -> Sequence[Tool]:
+        return [tool for tool in self.operations if tool.spec.kind == "tool"]
+
+    @cached_property
+    def operations(self) -> Sequence[Tool]:
+        """Its tools, resources and prompts."""
         return [
             Tool(ToolSpec.from_json(record), self, group.name)
             for group in self.groups
@@ -63,7 +68,7 @@ class Pack:
         profiles = {}
         for name, row in self.read("profiles.json").items():
             # The first release listed a profile's tools here, and not with each tool.
-            listed = row.get("tools") or [tool.spec.name for tool in self.tools if name in tool.spec.profiles]
+            listed = row.get("tools") or [tool.spec.name for tool in self.operations if name in tool.spec.profiles]
             profiles[name] = Profile(name, frozenset(listed), row["mode"], row["hide_mixins"], row["instructions"])
         return profiles
 

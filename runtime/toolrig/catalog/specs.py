@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 from toolrig.base.model import JsonObject
 
 Effect: TypeAlias = Literal["read", "note", "write", "execute"]
+Kind: TypeAlias = Literal["tool", "resource", "prompt"]
 Mode: TypeAlias = Literal["auto", "guarded", "ask", "allowlist", "plan", "readonly"]
 
 REMOTE_SCOPE = "remote:use"
@@ -49,6 +50,16 @@ class ToolSpec:
     errors: frozenset[str]
     # Those of its pack's profiles that list it.
     profiles: frozenset[str]
+    # A resource or a prompt passes through the pipeline as a tool that only reads.
+    kind: Kind
+    # Earlier names, which still work.
+    aliases: tuple[str, ...]
+    # Each has a `notice`, and may be limited to a `parameter` or to one `value` of it.
+    deprecations: tuple[JsonObject, ...]
+    # The schema of the arguments, where the published one says less.
+    whole_input: JsonObject | None
+    # The schema of the handler's output, as JSON text.
+    whole_output: str | None
 
     @classmethod
     def from_json(cls, record: JsonObject) -> "ToolSpec":
@@ -74,6 +85,11 @@ class ToolSpec:
             withheld_from_sub_agents=frozenset(record.get("withheld_from_sub_agents", ())),
             errors=frozenset(record["errors"]),
             profiles=frozenset(record.get("profiles", ())),
+            kind=record.get("kind", "tool"),
+            aliases=tuple(record.get("aliases", ())),
+            deprecations=tuple(record.get("deprecations", ())),
+            whole_input=record.get("whole_input"),
+            whole_output=record.get("whole_output"),
         )
 
     @property

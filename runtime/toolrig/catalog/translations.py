@@ -34,7 +34,7 @@ def load_translations(packs: Sequence[Pack], language: str) -> dict[str, ToolTex
     for pack, files in zip(packs, offered, strict=True):
         if name := next((files[choice] for choice in choices if choice in files), None):
             found = pack.read(f"locales/{name}")
-            for tool in pack.tools:
+            for tool in pack.operations:
                 texts[tool.spec.name] = ToolTexts(found.get(SHARED, {}), found.get(tool.spec.name, {}))
     return texts
 

@@ -83,7 +83,7 @@ class Runtime:
         self, name: str, arguments: JsonObject, caller: Caller, *, parent: Call | None = None, recorded: bool = True
     ) -> Result:
         """Run any tool of the loaded packs. A transport checks first that the profile lists it."""
-        tool = self.catalog.tools.get(name)
+        tool = self.catalog.tools.get(self.catalog.current_name(name))
         if tool is None:
             return Result.failure(self.unknown_tool(name, caller))
         await self.started()

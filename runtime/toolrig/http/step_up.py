@@ -19,27 +19,31 @@ from toolrig.http.auth.tokens import Token
 from toolrig.http.endpoints import token_of
 from toolrig.http.guards import challenge
 from toolrig.http.site import Site
-from toolrig.mcp.server import Context
+from toolrig.mcp.offers import Offers
+from toolrig.mcp.server import Context, local_owner
 
 
 class StepUp:
     def __init__(self, runtime: Runtime, site: Site) -> None:
         self._runtime = runtime
         self._site = site
+        self._offers = Offers(runtime, local_owner)
         self._scopes = list(known_scopes(runtime.catalog.packs))
 
     def may_need_more(self, token: Token) -> bool:
         return any(scope not in token.scopes for scope in self._scopes)
 
     async def refusal(self, token: Token, body: bytes) -> Response | None:
-        """The 403 for a tool call that lacks a scope. Anything else, malformed requests too, is left to the SDK."""
+        """The 403 for a request that lacks a scope. Anything else, malformed requests too, is left to the SDK."""
         try:
             message = from_json(body)
         except ValueError:
             return None
         match message:
             case {"method": "tools/call", "id": int() | str() as request_id, "params": {"name": str(name)} as params}:
-                tool, arguments = self._runtime.catalog.listed.get(name), params.get("arguments") or {}
+                tool, arguments = self._runtime.catalog.find_listed(name), params.get("arguments") or {}
+            case {"method": str(method), "id": int() | str() as request_id, "params": dict(params)}:
+                tool, arguments = self._offers.find(method, params) or (None, {})
             case _:
                 return None
         if tool is None or not isinstance(arguments, dict) or _comes_from_chatgpt(params):
@@ -72,7 +76,7 @@ class StepUp:
     def _lacking(self, context: Context, token: Token, failure: object) -> list[str]:
         """The failure names the scopes when a tool that this one called was refused. A text result names none."""
         params = context.params or {}
-        tool = self._runtime.catalog.listed.get(params.get("name", ""))
+        tool = self._runtime.catalog.find_listed(params.get("name", ""))
         needed = list(tool.spec.scopes_for(params.get("arguments") or {})) if tool else []
         if isinstance(failure, dict) and failure.get("code") == "insufficient_scope":
             needed += failure.get("required_scopes", [])

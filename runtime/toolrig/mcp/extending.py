@@ -1,10 +1,10 @@
-"""The groups' `mcp` hooks, side by side.
+"""The specs' resources and prompts and the groups' `mcp` hooks, side by side.
 
 The SDK keeps one handler for a method, so the last hook would silence the others. Here each hook's handlers are
 collected instead: lists are joined, and a request for one item goes to the hook that lists it.
 """
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeAlias
 
@@ -16,8 +16,13 @@ from mcp.shared.uri_template import UriTemplate
 from pydantic import BaseModel
 
 from toolrig.base.model import JsonObject
+from toolrig.core.call import Caller
+from toolrig.core.runtime import Runtime
+from toolrig.mcp.offers import Offers
 
 Context: TypeAlias = ServerRequestContext[Any, Any]
+Identify: TypeAlias = Callable[[Context], Caller]
+Hook: TypeAlias = Callable[[Server[Any]], None]
 # One hook's handlers, by method.
 Offer: TypeAlias = Mapping[str, Callable[[Context, Any], Awaitable[Any]]]
 
@@ -36,9 +41,21 @@ _LOOKUPS: Mapping[str, type[BaseModel]] = {
 }
 # The second is what the protocol had before 2026-07-28.
 _NOT_FOUND = (types.INVALID_PARAMS, -32002)
+_LACKS_SCOPE = {"code": "insufficient_scope"}
 
 
-def extend(server: Server[Any], hooks: Iterable[Callable[[Server[Any]], None]]) -> None:
+def hooks_of(runtime: Runtime, identify: Identify) -> Iterator[Hook]:
+    """One hook for the specs' resources and prompts, then the groups' own."""
+    yield Offers(runtime, identify).add_to
+    for pack in runtime.catalog.packs:
+        for group in pack.groups:
+            if group.hooks.mcp:
+                members = [tool for tool in pack.operations if tool.group == group.name]
+                scopes = sorted({scope for tool in members for scope in tool.spec.policy.scopes})
+                yield partial(_add_guarded, partial(group.hooks.mcp(), runtime), scopes, identify)
+
+
+def extend(server: Server[Any], hooks: Iterable[Hook]) -> None:
     offers = [offer for hook in hooks if (offer := _offer_of(hook, server))]
     served = {method for offer in offers for method in offer}
     # A client that is told of resources asks for both lists, and the lists are what tells it.
@@ -53,7 +70,7 @@ def extend(server: Server[Any], hooks: Iterable[Callable[[Server[Any]], None]]) 
             server.add_request_handler(method, _LOOKUPS[method], partial(_routed, offers, method))
 
 
-def _offer_of(hook: Callable[[Server[Any]], None], server: Server[Any]) -> Offer:
+def _offer_of(hook: Hook, server: Server[Any]) -> Offer:
     before = {method: server.get_request_handler(method) for method in (*_LISTS, *_LOOKUPS)}
     hook(server)
     return {
@@ -61,6 +78,21 @@ def _offer_of(hook: Callable[[Server[Any]], None], server: Server[Any]) -> Offer
         for method, earlier in before.items()
         if (entry := server.get_request_handler(method)) and entry is not earlier
     }
+
+
+def _add_guarded(hook: Hook, scopes: Sequence[str], identify: Identify, server: Server[Any]) -> None:
+    """A hook declares no scopes, so what it serves needs any one of those that its group's tools need."""
+    offer = _offer_of(hook, server)
+
+    async def answer(method: str, context: Context, params: Any) -> Any:
+        granted = identify(context).scopes
+        if scopes and granted is not None and granted.isdisjoint(scopes):
+            message = f"This needs the scope {' or '.join(scopes)}. Authorize the client again with it."
+            raise MCPError(code=types.INVALID_REQUEST, message=message, data=_LACKS_SCOPE)
+        return await offer[method](context, params)
+
+    for method in offer.keys() & _LOOKUPS.keys():
+        server.add_request_handler(method, _LOOKUPS[method], partial(answer, method))
 
 
 async def _joined(offers: Sequence[Offer], method: str, context: Context, params: BaseModel) -> BaseModel:
@@ -94,13 +126,16 @@ async def _routed(offers: Sequence[Offer], method: str, context: Context, params
     if uri is None:
         raise MCPError(code=types.INVALID_PARAMS, message=f"Unknown prompt `{subject.name[:100]}`.")
     # A resource need not be listed.
+    failure = MCPError(code=types.INVALID_PARAMS, message=f"Unknown resource `{uri[:200]}`.", data={"uri": uri})
     for offer in able:
         try:
             return await offer[method](context, params)
         except MCPError as error:
-            if error.code not in _NOT_FOUND:
+            if error.data == _LACKS_SCOPE:
+                failure = error
+            elif error.code not in _NOT_FOUND:
                 raise
-    raise MCPError(code=types.INVALID_PARAMS, message=f"Unknown resource `{uri[:200]}`.", data={"uri": uri})
+    raise failure
 
 
 async def _has_prompt(offer: Offer, name: str, context: Context) -> bool:

@@ -16,7 +16,7 @@ from toolrig.core.runtime import Runtime
 from toolrig.mcp.content import to_call_result, to_list_result
 from toolrig.mcp.elicitation import asks_by_reply
 from toolrig.mcp.exchange import Exchange, SuspendedCalls
-from toolrig.mcp.extending import extend
+from toolrig.mcp.extending import extend, hooks_of
 from toolrig.version import __version__
 
 Context: TypeAlias = ServerRequestContext[Any, Any]
@@ -42,7 +42,7 @@ def build_server(runtime: Runtime, identify: Identify = local_owner, *, cancels_
     )
     # The SDK's only middleware opens a tracing span for each message, which nothing here exports.
     server.middleware.clear()
-    extend(server, [partial(hooks.mcp(), runtime) for hooks in runtime.catalog.hooks() if hooks.mcp])
+    extend(server, hooks_of(runtime, identify))
     # It answers by itself, so any later middleware must go in front of it.
     server.middleware.append(partial(tools.call_directly, server))
     return server
@@ -56,7 +56,7 @@ class _Tools:
         self._suspended = SuspendedCalls()
 
     def input_schema(self, name: str) -> JsonObject | None:
-        tool = self._runtime.catalog.listed.get(name)
+        tool = self._runtime.catalog.find_listed(name)
         return tool.spec.input_schema if tool else None
 
     async def list(self, context: Context, params: types.PaginatedRequestParams | None) -> Any:
@@ -67,7 +67,7 @@ class _Tools:
         # Notifications pass through middleware too.
         is_call = context.method == "tools/call" and context.request_id is not None
         name = context.params.get("name") if is_call and context.params else None
-        tool = self._runtime.catalog.listed.get(name) if isinstance(name, str) else None
+        tool = self._runtime.catalog.find_listed(name) if isinstance(name, str) else None
         is_greeted = context.session.client_capabilities is not None
         # A handler's own content blocks do need the check.
         if tool is None or tool.spec.result == "content" or not is_greeted:
@@ -83,7 +83,7 @@ class _Tools:
 
     async def call(self, context: Context, params: types.CallToolRequestParams) -> Any:
         caller = self._identify(context)
-        tool = self._runtime.catalog.listed.get(params.name)
+        tool = self._runtime.catalog.find_listed(params.name)
         if tool is None:
             raise MCPError(code=types.INVALID_PARAMS, message=self._runtime.unknown_tool(params.name, caller).message)
         if params.request_state is None:

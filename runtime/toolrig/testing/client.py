@@ -16,6 +16,7 @@ from mcp import Client
 from toolrig.base.model import JsonObject
 from toolrig.catalog.packs import Tool, load_packs
 from toolrig.core.runtime import Runtime
+from toolrig.testing import offers
 
 Value = TypeVar("Value")
 
@@ -68,13 +69,18 @@ class Session:
         return self.portal.call(partial(function, *args, **kwargs))
 
     async def call_async(self, tool: str, arguments: JsonObject, **options: Any) -> Outcome:
+        known = _tools(self.packs).get(tool)
+        if known and known.spec.kind != "tool":
+            result = await offers.request(self.client, known, arguments)
+            return Outcome(result.ok, result.message, result.data, result.code, types.CallToolResult(content=[]))
         raw = await self.client.call_tool(tool, arguments, **options)
         return _checked(_tools(self.packs)[tool], raw)
 
 
 @cache
 def _tools(packs: tuple[str, ...]) -> Mapping[str, Tool]:
-    return {tool.spec.name: tool for pack in load_packs(packs) for tool in pack.tools}
+    tools = [tool for pack in load_packs(packs) for tool in pack.operations]
+    return {name: tool for tool in tools for name in (tool.spec.name, *tool.spec.aliases)}
 
 
 def _checked(tool: Tool, raw: types.CallToolResult) -> Outcome:

@@ -15,7 +15,8 @@ def invalid_arguments(
     schema: JsonObject, valid: JsonObject, optional: frozenset[str]
 ) -> Iterator[tuple[str, JsonObject]]:
     """Each is `valid` with one fault, given with the name of the faulty field."""
-    yield "no_such_parameter", {**valid, "no_such_parameter": 1}
+    if schema.get("additionalProperties") is False:
+        yield "no_such_parameter", {**valid, "no_such_parameter": 1}
     for name in schema.get("required", ()):
         if name not in optional:
             yield name, {key: value for key, value in valid.items() if key != name}

@@ -31,7 +31,7 @@ def command(tool: str, text: str, **flags: Any) -> None:
 
     async def call(runtime: Runtime) -> Result:
         caller = Caller(client="cli", asker=terminal_asker())
-        if tool not in runtime.catalog.listed:
+        if runtime.catalog.find_listed(tool) is None:
             return Result.failure(runtime.unknown_tool(tool, caller))
         task = runtime.spawn(runtime.invoke(tool, arguments, caller))
         cancel_on_signals(task, signals)

@@ -16,6 +16,8 @@ from toolrig.text.loggable import clip, holds_any, summarize
 if TYPE_CHECKING:
     from toolrig.core.runtime import Runtime
 
+_EVENTS = {"tool": "tool_call", "resource": "resource_read", "prompt": "prompt_get"}
+
 
 async def record(call: Call, proceed: Next) -> Result:
     if not call.is_audited:
@@ -56,7 +58,7 @@ def loggable_arguments(call: Call) -> JsonObject:
 
 
 async def _record(call: Call, result: Result, started: float) -> None:
-    entry = new_entry(call.runtime, "tool_call", call.caller, call.id)
+    entry = new_entry(call.runtime, _EVENTS[call.spec.kind], call.caller, call.id)
     entry["tool"] = call.name
     entry["ok"] = result.ok
     entry["duration_ms"] = round((time.perf_counter() - started) * 1000, 1)

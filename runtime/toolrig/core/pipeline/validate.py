@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -10,11 +11,13 @@ from typing import TYPE_CHECKING, Any
 from pydantic_core import PydanticSerializationError, to_json
 
 from toolrig.base.errors import ToolError, did_you_mean
+from toolrig.base.formats import FORMAT_EXAMPLES, format_checker
 from toolrig.base.model import JsonObject
 from toolrig.base.results import Result
 from toolrig.catalog.specs import ToolSpec
 from toolrig.core.call import Call
 from toolrig.core.pipeline.stage import Next
+from toolrig.core.pipeline.unions import UNIONS, faults_in_nearest_option, wanted_types
 from toolrig.core.services import Service
 
 if TYPE_CHECKING:
@@ -25,6 +28,8 @@ if TYPE_CHECKING:
 _MOST_PROBLEMS = 5
 _LONGEST_ECHO = 80
 _DEEPEST = 64
+# Keywords on which the compiled code can disagree with the full library. A property of such a name has a `{`.
+_JUDGED_OTHERWISE = re.compile(r'"(format|uniqueItems|multipleOf|oneOf|\$ref)": [^{]')
 
 
 class Validator:
@@ -37,9 +42,10 @@ class Validator:
         self._accept: Callable[[JsonObject], object] | None = None
         # It fails in many ways on schemas that are valid, such as one with `[$]` in a pattern.
         with suppress(Exception):
-            self._accept = fastjsonschema.compile(schema, use_default=False, detailed_exceptions=False)
+            if not _JUDGED_OTHERWISE.search(json.dumps(schema)):
+                self._accept = fastjsonschema.compile(schema, use_default=False, detailed_exceptions=False)
 
-    def problems(self, arguments: JsonObject) -> list[str]:
+    def problems(self, arguments: Any) -> list[str]:
         if self._accept:
             try:
                 self._accept(arguments)
@@ -49,7 +55,7 @@ class Validator:
                 return []
         from jsonschema import Draft202012Validator
 
-        errors = Draft202012Validator(self._schema).iter_errors(arguments)
+        errors = Draft202012Validator(self._schema, format_checker=format_checker()).iter_errors(arguments)
         return list(dict.fromkeys(problem for error in errors for problem in _explain(error)))
 
 
@@ -61,8 +67,9 @@ class Validators(Service):
     def of(self, spec: ToolSpec) -> Validator:
         if spec.name not in self._built:
             # A mixin's parameter may be listed as required, yet leaving it out means null.
-            required = [name for name in spec.input_schema.get("required", ()) if name not in spec.mixin_parameters]
-            self._built[spec.name] = Validator({**spec.input_schema, "required": required})
+            schema = spec.whole_input or spec.input_schema
+            required = [name for name in schema.get("required", ()) if name not in spec.mixin_parameters]
+            self._built[spec.name] = Validator({**schema, "required": required})
         return self._built[spec.name]
 
 
@@ -121,18 +128,26 @@ def _explain(error: "ValidationError") -> Iterator[str]:
 
     def field(*last: str) -> str:
         steps = [f"[{step}]" if isinstance(step, int) else f".{step}" for step in (*error.absolute_path, *last)]
-        return f"`{''.join(steps).removeprefix('.')[:_LONGEST_ECHO]}`"
+        return f"`{''.join(steps).removeprefix('.')[:_LONGEST_ECHO] or 'data'}`"
 
-    if error.validator == "additionalProperties":
+    if list(error.absolute_schema_path)[-2:-1] == ["propertyNames"]:
+        yield f"{field()} may not have the key {_echo(instance)}: a key's {error.validator} is {limit}."
+    elif error.validator == "additionalProperties":
         known = schema.get("properties", {})
         for name in [name for name in instance if name not in known][:_MOST_PROBLEMS]:
             yield f"{field(name)} is unknown.{did_you_mean(name, known, cutoff=0)}"
     elif error.validator == "required":
         yield from (f"{field(name)} is required." for name in limit if name not in instance)
-    elif error.validator == "anyOf" and (fitting := [sub for sub in error.context or () if sub.validator != "type"]):
-        yield from _explain(fitting[0])
-    elif error.validator in ("type", "anyOf"):
-        yield f"{field()} must be {' or '.join(_types(schema))}, not {_echo(instance)}."
+    elif error.validator == "oneOf" and not error.context:
+        yield f"{field()} fits more than one of its options, and must fit exactly one."
+    elif error.validator in UNIONS and (faults := faults_in_nearest_option(error)):
+        yield from (problem for fault in faults for problem in _explain(fault))
+    elif error.validator in ("type", *UNIONS):
+        yield f"{field()} must be {' or '.join(wanted_types(error))}, not {_echo(instance)}."
+    elif error.validator == "format":
+        yield f'{field()} must have the format {limit}, as "{FORMAT_EXAMPLES[limit]}" has, not {_echo(instance)}.'
+    elif error.validator == "uniqueItems":
+        yield f"{field()} may not have the same item twice."
     elif error.validator == "enum":
         yield f"{field()} must be one of {json.dumps(limit)}, not {_echo(instance)}."
     else:
@@ -140,5 +155,5 @@ def _explain(error: "ValidationError") -> Iterator[str]:
 
 
 def _echo(value: Any) -> str:
-    text = json.dumps(value, ensure_ascii=False)
+    text = json.dumps(value, ensure_ascii=False, default=repr)
     return text if len(text) <= _LONGEST_ECHO else text[:_LONGEST_ECHO] + "…"

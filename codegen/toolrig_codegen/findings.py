@@ -1,0 +1,42 @@
+"""What `lint` and `breaking` find, and the waivers that let one finding pass."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+
+from toolrig_codegen.documents import Steps
+from toolrig_codegen.model import Pack
+from toolrig_codegen.problems import Place
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Finding:
+    place: Place
+    rule: str
+    cause: str
+    # What it is about, as a waiver names it: `buy`, `buy.input.count`, `Receipt.total`.
+    subject: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.rule} {self.cause}"
+
+
+def subject_of(steps: Steps) -> str:
+    """The subject of what these keys of a spec file lead to."""
+    names = list(steps[1:2])
+    for before, step in pairwise(steps[1:]):
+        is_side = len(names) == 1 and step in ("input", "output")
+        if is_side or before == "properties":
+            names.append(step)
+    return ".".join(map(str, names))
+
+
+def without_waived(pack: Pack, findings: Iterable[Finding]) -> list[Finding]:
+    waived = {(waiver.rule, waiver.subject) for waiver in pack.waivers}
+    return sorted({finding for finding in findings if (finding.rule, finding.subject) not in waived})
+
+
+def waiver_entries(findings: Iterable[Finding]) -> str:
+    """YAML for a spec file. It does not load until each entry has been given a reason."""
+    entries = [f'  - {{rule: {finding.rule}, for: "{finding.subject}", reason: ""}}' for finding in findings]
+    return "\n".join(["waivers:", *dict.fromkeys(entries)])

@@ -1,0 +1,3 @@
+scopes:
+  issues:read: Read issues.
+  issues:write: Change issues.
