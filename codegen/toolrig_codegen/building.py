@@ -10,6 +10,8 @@ from toolrig_codegen import shapes
 from toolrig_codegen.checks import check_names, check_values
 from toolrig_codegen.documents import Document
 from toolrig_codegen.loading import load_specs
+from toolrig_codegen.parameter_aliases import check_aliases
+from toolrig_codegen.text_checks import check_texts
 from toolrig_codegen.model import COMMON, SECTIONS, Example, Group, GuideRow, NamedType, Pack, Profile, Tool, Waiver
 from toolrig_codegen.problems import Place, Problem, SpecError
 from toolrig_codegen.project import Project
@@ -48,7 +50,7 @@ def build_pack(project: Project) -> Pack:
         documents={document.name: document for document in documents},
     )
     # Values can be checked only once every name leads somewhere.
-    for check in (check_names, check_values):
+    for check in (check_names, check_values, check_aliases, check_texts):
         if problems := list(check(pack, files)):
             raise SpecError(problems)
     return _on_its_own(project, pack, files.common[0]) if project.standalone else pack
@@ -67,6 +69,7 @@ def _on_its_own(project: Project, pack: Pack, builtin: Document) -> Pack:
             place=Place("pyproject.toml", 1),
             description="Every tool.",
             instructions=project.description,
+            text_instructions=project.description,
             mode="auto",
             hide_mixins=False,
             max_tools=None,
@@ -137,6 +140,7 @@ def _tool(document: Document, section: str, name: str) -> Tool:
         input={"type": "object", "properties": {}, **spec.get("input", {})},
         output=spec.get("output"),
         result=spec.get("result", "envelope"),
+        text=spec.get("text", {}),
         images=spec.get("images", False),
         queue=spec.get("queue", "writes" if spec["effect"] == "write" else "none"),
         command_parameter=spec.get("command"),
@@ -153,6 +157,7 @@ def _tool(document: Document, section: str, name: str) -> Tool:
                 input=example["input"],
                 expect=example.get("expect"),
                 error=example.get("error"),
+                text=example.get("text"),
                 place=document.place((section, name, "examples", index)),
             )
             for index, example in enumerate(spec.get("examples", ()))
@@ -179,6 +184,7 @@ def _profiles(document: Document, groups: Sequence[Group]) -> list[Profile]:
             place=document.place(("profiles", name)),
             description=spec["description"].strip(),
             instructions=spec["instructions"].strip(),
+            text_instructions=spec.get("text_instructions", spec["instructions"]).strip(),
             mode=spec["mode"],
             hide_mixins=spec.get("hide_mixins", False),
             max_tools=spec.get("max_tools"),

@@ -31,6 +31,7 @@ class Example:
     input: Mapping[str, Any]
     expect: Any
     error: str | None
+    text: str | None
     place: Place
 
 
@@ -63,6 +64,8 @@ class Tool:
     input: Shape
     output: Shape | None
     result: str
+    # The spec's `text` key: how its results read as text.
+    text: Mapping[str, Any]
     images: bool
     queue: str
     command_parameter: str | None
@@ -128,6 +131,7 @@ class Profile:
     place: Place
     description: str
     instructions: str
+    text_instructions: str
     mode: Mode
     hide_mixins: bool
     max_tools: int | None

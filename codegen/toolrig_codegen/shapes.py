@@ -8,7 +8,7 @@ from toolrig_codegen.model import NamedType, Pack, Shape, Tool
 
 UNIONS = ("anyOf", "oneOf")
 # Keys that mean something to toolrig alone.
-_OUR_KEYS = ("sensitive", "sub_agents", "deprecated_values")
+_OUR_KEYS = ("aliases", "text", "sensitive", "sub_agents", "deprecated_values")
 # Types that contain each other could otherwise unfold in every order.
 _MOST_NESTED_RECURSIVE_TYPES = 3
 _JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", type(None): "null"}
@@ -189,8 +189,12 @@ def sensitive_paths(
         yield path, mark
     elif "$ref" not in shape:
         for steps, inner in children(shape):
-            deeper = (*path, str(steps[1])) if steps[0] == "properties" else path
-            yield from sensitive_paths(pack, inner, deeper, inside)
+            if steps[0] != "properties":
+                yield from sensitive_paths(pack, inner, path, inside)
+                continue
+            # A call that is refused early is logged under the names that its caller used.
+            for name in (str(steps[1]), *inner.get("aliases", ())):
+                yield from sensitive_paths(pack, inner, (*path, name), inside)
     elif shape["$ref"] not in pack.recursive_types:
         yield from sensitive_paths(pack, follow(pack, shape), path, inside)
     elif shape["$ref"] not in inside and len(inside) < _MOST_NESTED_RECURSIVE_TYPES:

@@ -7,14 +7,18 @@ from dataclasses import asdict
 from toolrig.base.model import JsonObject
 from toolrig_codegen import shapes
 from toolrig_codegen.model import Pack, Tool
+from toolrig_codegen.parameter_aliases import aliases_in
 from toolrig_codegen.project import Project
 from toolrig_codegen.rendering import Files, json_file
 from toolrig_codegen.whole_schemas import says_more_than_published, whole_schema
+from toolrig_codegen.text_layouts import layout_of
 
 
 def emit_tool_json(project: Project, pack: Pack) -> Files:
     profiles = {
-        profile.name: {key: getattr(profile, key) for key in ("mode", "hide_mixins", "instructions")}
+        profile.name: {
+            key: getattr(profile, key) for key in ("mode", "hide_mixins", "instructions", "text_instructions")
+        }
         for profile in pack.profiles
     }
     vocabulary = {"scopes": pack.scopes, "every_tool_errors": pack.every_tool_errors}
@@ -77,6 +81,8 @@ def _record(pack: Pack, tool: Tool) -> JsonObject:
         "command_parameter": tool.command_parameter,
         **({"in_plan_mode": tool.in_plan_mode} if tool.in_plan_mode else {}),
         "result": tool.result,
+        "layout": layout_of(pack, tool),
+        "parameter_aliases": list(aliases_in(pack, tool.input)),
         "queue": tool.queue,
         "visibility": tool.visibility,
         "audit": tool.audit,
@@ -116,7 +122,8 @@ def _deprecations(pack: Pack, tool: Tool) -> Iterator[JsonObject]:
 
 
 def _contract(pack: Pack, tool: Tool) -> JsonObject:
-    examples = [{key: getattr(one, key) for key in ("given", "input", "expect", "error")} for one in tool.examples]
+    keys = ("given", "input", "expect", "error", "text")
+    examples = [{key: getattr(one, key) for key in keys} for one in tool.examples]
     contract: JsonObject = {"examples": examples}
     # A tool with images publishes no output schema, yet its results are held to one.
     if tool.images:

@@ -4,11 +4,10 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 
-from toolrig import Call, Caller, JsonObject, Result, Runtime, ToolError
+from toolrig import Call, Caller, JsonObject, Runtime, ToolError
 from toolrig.base.errors import did_you_mean
 from toolrig.catalog.packs import Tool
 from toolrig.core.pipeline import record_unknown_tool
-from toolrig.text.rendering import plain_text
 from toolrig_generated.models.agents import AgentMode
 from toolrig_handlers.agents import limits
 from toolrig_handlers.agents.conversation import Offer, Request, Response
@@ -33,7 +32,7 @@ class AgentTools:
         self._scopes = limits.scopes_of(mode, caller.scopes)
         # The pipeline checks these scopes for itself, in the calls that a tool makes to others too.
         scopes = self._scopes.union(extra.spec.policy.scopes if extra else ())
-        self._caller = replace(caller, scopes=scopes, foreground_only=True)
+        self._caller = replace(caller, scopes=scopes, foreground_only=True, reads_text=True)
         self.ledger = WorkRecord(runtime, self._caller)
         schemas = {name: limits.offered_schema(one, mode, self._scopes) for name, one in runtime.catalog.listed.items()}
         if extra:
@@ -65,7 +64,8 @@ class AgentTools:
         entry = self.ledger.begin(tool.spec, arguments)
         result = await self._runtime.invoke(request.name, arguments, self._caller, parent=self._parent)
         self.ledger.end(entry, result)
-        return Response(request.id, _as_text(tool, result), not result.ok, result.images)
+        text = tool.spec.text_of(result, arguments).removesuffix("\n")
+        return Response(request.id, text, not result.ok, result.images)
 
     def _admit(self, request: Request) -> tuple[Tool, JsonObject]:
         tool = self._tools.get(request.name)
@@ -85,9 +85,3 @@ class AgentTools:
                 "mode_refused", f"A sub-agent cannot call {request.name} with this `{tool.spec.policy_parameter}`."
             )
         return tool, arguments
-
-
-def _as_text(tool: Tool, result: Result) -> str:
-    if tool.spec.result == "text":
-        return plain_text(result).rstrip("\n")
-    return result.encoded().decode()

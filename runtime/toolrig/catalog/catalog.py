@@ -1,17 +1,33 @@
 """The tools of the loaded packs, and which of them the profile lists."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from toolrig.base.errors import ToolrigError, did_you_mean
 from toolrig.base.model import JsonObject
 from toolrig.catalog.hooks import Hooks
+from toolrig.catalog.lean_list import lean_descriptor
 from toolrig.catalog.packs import CORE_PACK, Pack, Tool
-from toolrig.catalog.specs import Profile, ToolSpec
+from toolrig.catalog.specs import Profile, ResultForm, ToolSpec
 from toolrig.catalog.translations import ENGLISH, load_translations, translate
+
+if TYPE_CHECKING:
+    from toolrig.settings import Settings
 
 
 class Catalog:
-    def __init__(self, packs: Sequence[Pack], profile: str, language: str = ENGLISH) -> None:
+    def __init__(
+        self,
+        packs: Sequence[Pack],
+        profile: str,
+        language: str = ENGLISH,
+        *,
+        added: Sequence[str] = (),
+        removed: Sequence[str] = (),
+        results: ResultForm = "json",
+    ) -> None:
+        """`added` and `removed` name groups or tools. A tool's own name wins over its group's, then `removed` wins."""
+        self.results = results
         self.packs = packs
         self._named = _by_name(packs)
         self.tools = {tool.spec.name: tool for pack in packs for tool in pack.tools}
@@ -21,10 +37,16 @@ class Catalog:
                 f"Unknown profile `{profile}`.{did_you_mean(profile, profiles)} Known: {', '.join(profiles)}."
             )
         self.profile = profiles[profile]
-        self.listed = {name: tool for name, tool in self.tools.items() if _is_listed(tool, self.profile)}
+        choices = dict.fromkeys(added, True) | dict.fromkeys(removed, False)
+        self._refuse_unknown(choices)
+
+        def is_wanted(tool: Tool) -> bool:
+            return choices.get(tool.spec.name, choices.get(tool.group, _is_listed(tool, self.profile)))
+
+        self.listed = {name: tool for name, tool in self.tools.items() if is_wanted(tool)}
         others = [tool for tool in self._named.values() if tool.spec.kind != "tool"]
         # The resources and prompts that the profile lists.
-        self.offered = {tool.spec.name: tool for tool in others if _is_listed(tool, self.profile)}
+        self.offered = {tool.spec.name: tool for tool in others if is_wanted(tool)}
         self._translations = load_translations(packs, language)
 
     def current_name(self, name: str) -> str:
@@ -36,17 +58,45 @@ class Catalog:
         """The tool that a client may call by this name or alias."""
         return self.listed.get(self.current_name(name))
 
-    def descriptors(self) -> list[JsonObject]:
-        """The array that `tools/list` gives."""
-        return [self.descriptor(tool.spec) for tool in self.listed.values()]
+    @classmethod
+    def of(cls, settings: "Settings") -> "Catalog":
+        """The catalog that these settings ask for."""
+        return cls(
+            load_packs(settings.packs),
+            settings.profile,
+            settings.lang,
+            added=settings.with_groups,
+            removed=settings.without_groups,
+            results=settings.results,
+        )
+
+    @property
+    def instructions(self) -> str:
+        return self.profile.text_instructions if self.results == "text" else self.profile.instructions
+
+    def descriptors(self, *, for_app_host: bool = False) -> list[JsonObject]:
+        """The array that `tools/list` gives. The lean one has app-only tools only for a host of MCP Apps."""
+        specs = [tool.spec for tool in self.listed.values()]
+        if self.results == "text" and not for_app_host:
+            specs = [spec for spec in specs if not spec.is_for_apps_only]
+        return [self.descriptor(spec) for spec in specs]
 
     def descriptor(self, spec: ToolSpec) -> JsonObject:
         listed = spec.descriptor
         if spec.name in self._translations:
             listed = translate(listed, self._translations[spec.name])
-        if not (self.profile.hide_mixins and spec.mixin_parameters):
-            return listed
-        return {**listed, "inputSchema": without_parameters(listed["inputSchema"], spec.mixin_parameters)}
+        if self.profile.hide_mixins and spec.mixin_parameters:
+            listed = {**listed, "inputSchema": without_parameters(listed["inputSchema"], spec.mixin_parameters)}
+        if self.results == "text" and not spec.is_for_apps_only:
+            listed = lean_descriptor(listed, spec.mixin_parameters)
+        return listed
+
+    def _refuse_unknown(self, names: Iterable[str]) -> None:
+        groups = sorted({tool.group for tool in self._named.values()})
+        for name in names:
+            if name not in groups and name not in self.tools:
+                hint = did_you_mean(name, [*groups, *self.tools])
+                raise ToolrigError(f"Unknown group or tool `{name}`.{hint} Groups: {', '.join(groups)}.")
 
     def hooks(self) -> Iterator[Hooks]:
         return (group.hooks for pack in self.packs for group in pack.groups)

@@ -69,7 +69,10 @@ class Pack:
         for name, row in self.read("profiles.json").items():
             # The first release listed a profile's tools here, and not with each tool.
             listed = row.get("tools") or [tool.spec.name for tool in self.operations if name in tool.spec.profiles]
-            profiles[name] = Profile(name, frozenset(listed), row["mode"], row["hide_mixins"], row["instructions"])
+            for_text = row.get("text_instructions", row["instructions"])
+            profiles[name] = Profile(
+                name, frozenset(listed), row["mode"], row["hide_mixins"], row["instructions"], for_text
+            )
         return profiles
 
     def settings_model(self, group: Group) -> type[Model]:

@@ -5,10 +5,14 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from toolrig.base.model import JsonObject
+from toolrig.base.results import Result
+from toolrig.text.layouts import Layout
+from toolrig.text.rendering import render
 
 Effect: TypeAlias = Literal["read", "note", "write", "execute"]
 Kind: TypeAlias = Literal["tool", "resource", "prompt"]
 Mode: TypeAlias = Literal["auto", "guarded", "ask", "allowlist", "plan", "readonly"]
+ResultForm: TypeAlias = Literal["json", "text"]
 
 REMOTE_SCOPE = "remote:use"
 
@@ -27,6 +31,16 @@ class Policy:
 
 
 @dataclass(frozen=True, slots=True)
+class ParameterAlias:
+    """Another name that a caller may use for a parameter."""
+
+    # The keys that lead to the object that has the parameter. Arrays on the way add no step.
+    at: tuple[str, ...]
+    alias: str
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
 class ToolSpec:
     name: str
     descriptor: JsonObject
@@ -40,6 +54,9 @@ class ToolSpec:
     command_parameter: str | None
     in_plan_mode: JsonObject
     result: Literal["envelope", "flat", "text", "content"]
+    # None if the handler gives text or content blocks itself.
+    layout: Layout | None
+    parameter_aliases: tuple[ParameterAlias, ...]
     queue: Literal["commands", "writes", "none"]
     visibility: Literal["model", "app"]
     audit: bool
@@ -77,6 +94,10 @@ class ToolSpec:
             command_parameter=record["command_parameter"],
             in_plan_mode=record.get("in_plan_mode", {}),
             result=record["result"],
+            layout=Layout.from_json(record.get("layout", {})) if record["result"] in ("envelope", "flat") else None,
+            parameter_aliases=tuple(
+                ParameterAlias(tuple(at), alias, name) for at, alias, name in record.get("parameter_aliases", ())
+            ),
             queue=record["queue"],
             visibility=record["visibility"],
             audit=record["audit"],
@@ -96,6 +117,21 @@ class ToolSpec:
     def input_schema(self) -> JsonObject:
         schema: JsonObject = self.descriptor["inputSchema"]
         return schema
+
+    @property
+    def is_for_apps_only(self) -> bool:
+        return self.visibility == "app"
+
+    def text_of(self, result: Result, arguments: Mapping[str, object]) -> str:
+        """The result of a call with these arguments, as the text that a model reads."""
+        return render(result, self.layout, self.with_defaults(arguments))
+
+    def with_defaults(self, arguments: Mapping[str, object]) -> JsonObject:
+        """The arguments under their own names, and the default of each that was left out."""
+        shapes = self.input_schema["properties"]
+        defaults = {name: shape["default"] for name, shape in shapes.items() if "default" in shape}
+        names = {one.alias: one.name for one in self.parameter_aliases if not one.at}
+        return defaults | {names.get(name, name): value for name, value in arguments.items()}
 
     def policy_for(self, arguments: Mapping[str, object]) -> Policy:
         if self.policy_parameter is None:
@@ -120,3 +156,5 @@ class Profile:
     mode: Mode
     hide_mixins: bool
     instructions: str
+    # For a server that answers in text.
+    text_instructions: str

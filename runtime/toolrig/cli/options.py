@@ -6,7 +6,7 @@ from typing import Any, TypeVar, get_args
 
 import click
 
-from toolrig.catalog.specs import Mode
+from toolrig.catalog.specs import Mode, ResultForm
 from toolrig.settings import Settings
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -27,6 +27,13 @@ def surface(command: Command) -> Command:
     """`--profile`, `--lang` and `--pack`."""
     command = setting("packs", "--pack", multiple=True, metavar="NAME")(command)
     return setting("profile")(setting("lang")(command))
+
+
+def listing(command: Command) -> Command:
+    """`--results`, `--with` and `--without`."""
+    command = setting("without_groups", "--without", multiple=True, metavar="GROUP")(command)
+    command = setting("with_groups", "--with", multiple=True, metavar="GROUP")(command)
+    return setting("results", type=click.Choice(get_args(ResultForm)))(command)
 
 
 def mode(command: Command) -> Command:

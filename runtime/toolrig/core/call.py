@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 from toolrig.base.errors import ToolError
@@ -15,7 +15,7 @@ from toolrig.core.asking import Answer, Asker, ClientAsker, Question, ask, ask_c
 from toolrig.core.services import AService
 from toolrig.jail.workspace import Workspace
 from toolrig.state.store import Store
-from toolrig.text.rendering import json_size, text_size
+from toolrig.text.rendering import json_size, page_size, text_size
 
 if TYPE_CHECKING:
     from toolrig.core.runtime import Runtime
@@ -40,6 +40,8 @@ class Caller:
     client_asker: ClientAsker | None = None
     # What its commands leave in the background is ended with them.
     foreground_only: bool = False
+    # It is shown results as lean text, so pages are measured in that form.
+    reads_text: bool = False
 
     @property
     def is_proven_person(self) -> bool:
@@ -69,7 +71,7 @@ class Call:
     ended: asyncio.Event = field(default_factory=asyncio.Event, init=False)
 
     def __post_init__(self) -> None:
-        self.result_limit = self.settings.max_result_bytes
+        self.result_limit = self.settings.result_bytes
 
     @property
     def name(self) -> str:
@@ -134,7 +136,11 @@ class Call:
             result = Result.failure(outcome)
         else:
             result = Result.success(outcome)
-        return text_size(result) if self.spec.result == "text" else json_size(result)
+        if self.caller.reads_text and self.spec.result != "content":
+            return page_size(self.spec.text_of(result, self.arguments))
+        if self.spec.result == "text":
+            return text_size(self.spec.text_of(result, self.arguments))
+        return json_size(result)
 
     def fits(self, outcome: object) -> bool:
         """Whether the outcome is within `result_limit`. See `toolrig.text.paging` for making one that is."""
@@ -164,4 +170,6 @@ class Call:
 
     async def invoke(self, tool: str, arguments: JsonObject) -> Result:
         """Call another tool through the pipeline, as the same caller. The generated stubs do this with types."""
-        return await self.runtime.invoke(tool, arguments, self.caller, parent=self)
+        # A handler gets data, whatever form its own caller reads.
+        caller = replace(self.caller, reads_text=False) if self.caller.reads_text else self.caller
+        return await self.runtime.invoke(tool, arguments, caller, parent=self)

@@ -12,7 +12,6 @@ from toolrig.base.model import JsonObject, Model
 from toolrig.base.results import Result
 from toolrig.catalog.catalog import Catalog
 from toolrig.catalog.hooks import StartupHook
-from toolrig.catalog.packs import load_packs
 from toolrig.core.asking import Asker
 from toolrig.core.call import AModel, Call, Caller
 from toolrig.core.events import Events
@@ -39,7 +38,7 @@ class Runtime:
         self.clock = clock
         self.sources = sources
         self.settings = sources.read(Settings)
-        self.catalog = Catalog(load_packs(self.settings.packs), self.settings.profile, self.settings.lang)
+        self.catalog = Catalog.of(self.settings)
         self.mode = self.settings.mode or self.catalog.profile.mode
         self._configured: dict[type[Model], Model] = {}
         self._check_settings()

@@ -7,27 +7,26 @@ from pydantic_core import to_json
 from toolrig.base.model import JsonObject
 from toolrig.base.results import Result
 from toolrig.catalog.specs import ToolSpec
-from toolrig.text.rendering import plain_text
 
 
 def to_list_result(descriptors: list[JsonObject]) -> JsonObject:
     return {"tools": descriptors, "resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
 
 
-def to_call_result(spec: ToolSpec, result: Result) -> JsonObject:
+def to_call_result(spec: ToolSpec, result: Result, arguments: JsonObject, *, as_text: bool) -> JsonObject:
     answer: JsonObject = {"isError": not result.ok, "resultType": "complete"}
     if result.meta is not None:
         answer["_meta"] = result.meta
     if spec.result == "content" and result.ok:
         return {"content": result.data, **answer}
     structured: JsonObject | None
-    if spec.result == "envelope":
+    if as_text or spec.layout is None:
+        structured, text = None, spec.text_of(result, arguments)
+    elif spec.result == "envelope":
         structured, text = result.envelope(), result.encoded().decode()
-    elif spec.result == "flat":
+    else:
         structured = {**result.data, "ok": result.ok, "message": result.message}
         text = to_json(structured).decode()
-    else:
-        structured, text = None, plain_text(result)
     images = [
         {"type": "image", "data": base64.b64encode(image.data).decode(), "mimeType": image.mime_type}
         for image in result.images

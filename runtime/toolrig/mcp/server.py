@@ -1,6 +1,7 @@
 """The MCP server: the SDK's low-level one, answering from the catalog and the pipeline."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeAlias
 
@@ -22,6 +23,8 @@ from toolrig.version import __version__
 Context: TypeAlias = ServerRequestContext[Any, Any]
 Identify: TypeAlias = Callable[[Context], Caller]
 
+_APPS_EXTENSION = "io.modelcontextprotocol/ui"
+
 
 def local_owner(context: Context) -> Caller:
     """Whoever starts a stdio server owns the machine, and so has every scope."""
@@ -35,7 +38,7 @@ def build_server(runtime: Runtime, identify: Identify = local_owner, *, cancels_
     server: Server[Any] = Server(
         "toolrig",
         version=__version__,
-        instructions=runtime.catalog.profile.instructions,
+        instructions=runtime.catalog.instructions,
         get_tool_input_schema=tools.input_schema,
         on_list_tools=tools.list,
         on_call_tool=tools.call,
@@ -60,7 +63,7 @@ class _Tools:
         return tool.spec.input_schema if tool else None
 
     async def list(self, context: Context, params: types.PaginatedRequestParams | None) -> Any:
-        return to_list_result(self._runtime.catalog.descriptors())
+        return to_list_result(self._runtime.catalog.descriptors(for_app_host=_hosts_apps(context)))
 
     async def call_directly(self, server: Server[Any], context: Context, proceed: CallNext) -> Any:
         """The SDK would check the request twice, then check and copy a result that `to_call_result` has just shaped."""
@@ -86,10 +89,20 @@ class _Tools:
         tool = self._runtime.catalog.find_listed(params.name)
         if tool is None:
             raise MCPError(code=types.INVALID_PARAMS, message=self._runtime.unknown_tool(params.name, caller).message)
+        # An app is a program, and reads JSON.
+        if self._runtime.settings.results == "text" and not tool.spec.is_for_apps_only:
+            caller = replace(caller, reads_text=True)
         if params.request_state is None:
             exchange = Exchange(self._runtime, self._suspended, context, params, caller)
         else:
             exchange = self._suspended.resume(context, params, caller)
         in_place = self._cancels_once and not asks_by_reply(context)
         outcome = await (exchange.run() if in_place else exchange.next_reply())
-        return to_call_result(tool.spec, outcome) if isinstance(outcome, Result) else outcome
+        if not isinstance(outcome, Result):
+            return outcome
+        return to_call_result(tool.spec, outcome, params.arguments or {}, as_text=caller.reads_text)
+
+
+def _hosts_apps(context: Context) -> bool:
+    capabilities = context.session.client_capabilities
+    return capabilities is not None and _APPS_EXTENSION in (capabilities.extensions or {})

@@ -1,15 +1,36 @@
 """A result as the text that a model reads."""
 
+import logging
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
-from pydantic_core import PydanticSerializationError
+from pydantic_core import PydanticSerializationError, to_json
 
 from toolrig.base.results import Result
+from toolrig.text.layouts import PLAIN, Layout
+from toolrig.text.lean import lean_text
 from toolrig.text.surrogates import without_surrogates
 
+logger = logging.getLogger(__name__)
 
-def plain_text(result: Result) -> str:
-    """The form of a tool whose spec says `result: text`."""
+# Codex's code mode escapes a text as JSON, and cuts that at 40,000 bytes. This keeps a full page inside it.
+_WEIGHT_OF_ESCAPED = 0.81
+
+
+def render(result: Result, layout: Layout | None, arguments: Mapping[str, Any]) -> str:
+    """The result as text. There is no layout for a tool whose handler writes its own text."""
+    if layout is None:
+        return _handlers_text(result)
+    try:
+        return lean_text(result, layout, arguments)
+    except Exception:
+        # The call has had its effect, so its result must get through.
+        logger.exception("A text template failed, so the result has the default form")
+        return lean_text(result, PLAIN, arguments)
+
+
+def _handlers_text(result: Result) -> str:
     if not result.ok:
         return f"Error ({result.code}): {result.message}"
     if result.message:
@@ -17,9 +38,15 @@ def plain_text(result: Result) -> str:
     return str(result.data)
 
 
-def text_size(result: Result) -> int:
-    """The bytes that the result takes as plain text."""
-    return len(plain_text(result).encode(errors="surrogatepass"))
+def text_size(text: str) -> int:
+    """The bytes that a text takes."""
+    return len(text.encode(errors="surrogatepass"))
+
+
+def page_size(text: str) -> int:
+    """What a text counts as when it is paged: its bytes, or more if it is mostly quotes and line breaks."""
+    escaped = len(to_json(without_surrogates(text)))
+    return max(text_size(text), int(escaped * _WEIGHT_OF_ESCAPED))
 
 
 def json_size(result: Result) -> int:

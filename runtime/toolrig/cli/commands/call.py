@@ -15,6 +15,7 @@ from toolrig.cli.running import cancel_on_signals, run_with_runtime
 from toolrig.cli.terminal import terminal_asker
 from toolrig.core.call import Caller
 from toolrig.core.runtime import Runtime
+from toolrig.text.rendering import render
 
 
 @click.command("call")
@@ -22,15 +23,19 @@ from toolrig.core.runtime import Runtime
 @click.option("--json", "text", default="{}", help="The arguments as a JSON object, or - to read them from stdin.")
 @options.place
 @options.surface
+@options.listing
 @options.mode
 def command(tool: str, text: str, **flags: Any) -> None:
     """Call one tool and print its result. Exits with 1 if the result is not ok."""
     arguments = _parse(sys.stdin.buffer.read() if text == "-" else os.fsencode(text))
 
     signals: list[signal.Signals] = []
+    # Only the flag counts: scripts that parse this output must not depend on a setting meant for a server.
+    as_text = flags["results"] == "text"
+    flags["results"] = flags["results"] or "json"
 
     async def call(runtime: Runtime) -> Result:
-        caller = Caller(client="cli", asker=terminal_asker())
+        caller = Caller(client="cli", asker=terminal_asker(), reads_text=as_text)
         if runtime.catalog.find_listed(tool) is None:
             return Result.failure(runtime.unknown_tool(tool, caller))
         task = runtime.spawn(runtime.invoke(tool, arguments, caller))
@@ -41,8 +46,17 @@ def command(tool: str, text: str, **flags: Any) -> None:
         result: Result = task.result()
         return result
 
-    result = run_with_runtime(flags, call)
-    click.echo(result.encoded())
+    async def call_and_print(runtime: Runtime) -> Result:
+        result = await call(runtime)
+        if not as_text:
+            click.echo(result.encoded())
+            return result
+        known = runtime.catalog.find_listed(tool)
+        shown = known.spec.text_of(result, arguments) if known else render(result, None, arguments)
+        click.echo(shown.encode(), nl=not shown.endswith("\n"))
+        return result
+
+    result = run_with_runtime(flags, call_and_print)
     sys.exit(128 + signals[0] if signals else 0 if result.ok else 1)
 
 

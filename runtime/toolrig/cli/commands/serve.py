@@ -13,6 +13,7 @@ _HTTP_FLAGS = {"http_host": "--host", "http_port": "--port", "public_url": "--pu
 @click.command("serve")
 @options.place
 @options.surface
+@options.listing
 @options.mode
 @click.option("--http", is_flag=True, help="Serve MCP at /mcp, and not on standard input and output.")
 @options.setting("http_host", "--host")

@@ -4,7 +4,6 @@ from typing import Any
 import click
 
 from toolrig.catalog.catalog import Catalog
-from toolrig.catalog.packs import load_packs
 from toolrig.cli import options
 from toolrig.settings import Settings
 from toolrig.settings.sources import Sources
@@ -13,10 +12,11 @@ from toolrig.settings.sources import Sources
 @click.command("tools")
 @click.option("--json", "as_json", is_flag=True, help="Print the array that tools/list gives.")
 @options.surface
+@options.listing
 def command(as_json: bool, **flags: Any) -> None:
     """List the tools of a profile."""
     settings = Sources(flags).read(Settings)
-    descriptors = Catalog(load_packs(settings.packs), settings.profile, settings.lang).descriptors()
+    descriptors = Catalog.of(settings).descriptors()
     if as_json:
         click.echo(json.dumps(descriptors, ensure_ascii=False, indent=2))
         return

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic_core import PydanticSerializationError, to_json
 
-from toolrig.base.errors import ToolError, did_you_mean
+from toolrig.base.errors import ToolError
 from toolrig.base.formats import FORMAT_EXAMPLES, format_checker
 from toolrig.base.model import JsonObject
 from toolrig.base.results import Result
 from toolrig.catalog.specs import ToolSpec
 from toolrig.core.call import Call
+from toolrig.core.pipeline.parameter_names import about_unknown, without_aliases
 from toolrig.core.pipeline.stage import Next
 from toolrig.core.pipeline.unions import UNIONS, faults_in_nearest_option, wanted_types
 from toolrig.core.services import Service
@@ -75,7 +76,10 @@ class Validators(Service):
 
 async def validate(call: Call, proceed: Next) -> Result:
     shapes = call.spec.input_schema["properties"]
-    call.arguments = {name: _decode_json_text(value, shapes.get(name)) for name, value in call.arguments.items()}
+    aliases = call.spec.parameter_aliases
+    named = without_aliases(call.arguments, [alias for alias in aliases if not alias.at])
+    call.arguments = {name: _decode_json_text(value, shapes.get(name)) for name, value in named.items()}
+    call.arguments = without_aliases(call.arguments, [alias for alias in aliases if alias.at])
     problems = [f"`{name}` {flaw}." for name, value in call.arguments.items() if (flaw := _flaw(value))]
     if problems := problems or call.service(Validators).of(call.spec).problems(call.arguments):
         raise ToolError("invalid_argument", f"Bad arguments for {call.name}: {' '.join(problems[:_MOST_PROBLEMS])}")
@@ -135,7 +139,7 @@ def _explain(error: "ValidationError") -> Iterator[str]:
     elif error.validator == "additionalProperties":
         known = schema.get("properties", {})
         for name in [name for name in instance if name not in known][:_MOST_PROBLEMS]:
-            yield f"{field(name)} is unknown.{did_you_mean(name, known, cutoff=0)}"
+            yield f"{field(name)} is unknown.{about_unknown(name, known)}"
     elif error.validator == "required":
         yield from (f"{field(name)} is required." for name in limit if name not in instance)
     elif error.validator == "oneOf" and not error.context:

@@ -1,0 +1,75 @@
+"""A tool as it is listed when results are text: the same parameters in fewer bytes, and in terms that every client keeps.
+
+Arguments are still checked against the full schema, so whatever the JSON listing allows is accepted.
+"""
+
+import json
+from collections.abc import Collection
+
+from toolrig.base.model import JsonObject
+
+# What belongs to one of several types, and moves with it into `anyOf`.
+_KEYS_OF_TYPE = {
+    "string": ("minLength", "maxLength", "pattern"),
+    "array": ("items", "minItems", "maxItems"),
+    "object": ("properties", "required", "additionalProperties", "maxProperties"),
+}
+
+
+def lean_descriptor(descriptor: JsonObject, mixin_parameters: Collection[str]) -> JsonObject:
+    lean = {key: value for key, value in descriptor.items() if key != "outputSchema"}
+    schema = dict(descriptor["inputSchema"])
+    required = [name for name in schema.pop("required", ()) if name not in mixin_parameters]
+    if required:
+        schema["required"] = required
+    return {**lean, "inputSchema": lean_schema(schema)}
+
+
+def lean_schema(shape: JsonObject, *, optional: bool = False) -> JsonObject:
+    """An `optional` value is left out in place of being null, so its schema needs no null."""
+    lean = {key: value for key, value in shape.items() if not _goes_without_saying(key, value)}
+    if "properties" in lean:
+        required = lean.get("required", ())
+        lean["properties"] = {
+            name: lean_schema(inner, optional=name not in required) for name, inner in lean["properties"].items()
+        }
+    for key in ("items", "additionalProperties"):
+        if isinstance(lean.get(key), dict):
+            lean[key] = lean_schema(lean[key])
+    if "anyOf" in lean:
+        options = [one for one in lean.pop("anyOf") if not (optional and one.get("type") == "null")]
+        options = [lean_schema(one, optional=optional) for one in options]
+        lean = {**options[0], **lean} if len(options) == 1 else {**lean, "anyOf": options}
+    if optional and None in lean.get("enum", ()):
+        lean["enum"] = [value for value in lean["enum"] if value is not None]
+    if isinstance(lean.get("type"), list):
+        lean = _without_type_array(lean, optional)
+    return _with_default_in_words(lean)
+
+
+def _goes_without_saying(key: str, value: object) -> bool:
+    """Limits that no sensible call breaks. One that does is told so."""
+    if key in ("minimum", "exclusiveMinimum", "minLength", "minItems"):
+        return value in (0, 1)
+    return key == "additionalProperties" and value is False
+
+
+def _without_type_array(shape: JsonObject, optional: bool) -> JsonObject:
+    kinds = [kind for kind in shape["type"] if not (optional and kind == "null")] or shape["type"]
+    if len(kinds) == 1:
+        return {**shape, "type": kinds[0]}
+    shared = {key: value for key, value in shape.items() if key != "type"}
+    options = []
+    for kind in kinds:
+        own = {key: shared.pop(key) for key in _KEYS_OF_TYPE.get(kind, ()) if key in shared}
+        options.append({"type": kind, **own})
+    return {"anyOf": options, **shared}
+
+
+def _with_default_in_words(shape: JsonObject) -> JsonObject:
+    """Codex strips `default`. One that is null, false, zero or empty is what a reader assumes anyway."""
+    lean = {key: value for key, value in shape.items() if key != "default"}
+    if default := shape.get("default"):
+        value = default if isinstance(default, str) and default.isalnum() else json.dumps(default, ensure_ascii=False)
+        lean["description"] = f"{lean.get('description', '')} Default {value}.".strip()
+    return lean
