@@ -28,7 +28,8 @@ class Mentions:
 def mentions_in(template: str) -> Mentions:
     """Raises Jinja's `TemplateSyntaxError`."""
     tree = ENVIRONMENT.parse(template)
-    attributes, parameters = set(), set()
+    attributes: set[str] = set()
+    parameters: set[str] = set()
     for lookup in tree.find_all(nodes.Getattr):
         is_argument = isinstance(lookup.node, nodes.Name) and lookup.node.name == "args"
         (parameters if is_argument else attributes).add(lookup.attr)

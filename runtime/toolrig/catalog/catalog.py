@@ -7,7 +7,7 @@ from toolrig.base.errors import ToolrigError, did_you_mean
 from toolrig.base.model import JsonObject
 from toolrig.catalog.hooks import Hooks
 from toolrig.catalog.lean_list import lean_descriptor
-from toolrig.catalog.packs import CORE_PACK, Pack, Tool
+from toolrig.catalog.packs import CORE_PACK, Pack, Tool, load_packs
 from toolrig.catalog.specs import Profile, ResultForm, ToolSpec
 from toolrig.catalog.translations import ENGLISH, load_translations, translate
 

@@ -1,4 +1,4 @@
-"""A tool as it is listed when results are text: the same parameters in fewer bytes, and in terms that every client keeps.
+"""A tool as it is listed when results are text: in fewer bytes, and in terms that every client keeps.
 
 Arguments are still checked against the full schema, so whatever the JSON listing allows is accepted.
 """

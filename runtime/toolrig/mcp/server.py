@@ -12,6 +12,7 @@ from mcp.server.lowlevel import Server
 
 from toolrig.base.model import JsonObject
 from toolrig.base.results import Result
+from toolrig.catalog.specs import ToolSpec
 from toolrig.core.call import Caller
 from toolrig.core.runtime import Runtime
 from toolrig.mcp.content import to_call_result, to_list_result
@@ -89,8 +90,7 @@ class _Tools:
         tool = self._runtime.catalog.find_listed(params.name)
         if tool is None:
             raise MCPError(code=types.INVALID_PARAMS, message=self._runtime.unknown_tool(params.name, caller).message)
-        # An app is a program, and reads JSON.
-        if self._runtime.settings.results == "text" and not tool.spec.is_for_apps_only:
+        if self._runtime.settings.results == "text" and not _is_read_by_an_app(tool.spec, context):
             caller = replace(caller, reads_text=True)
         if params.request_state is None:
             exchange = Exchange(self._runtime, self._suspended, context, params, caller)
@@ -101,6 +101,12 @@ class _Tools:
         if not isinstance(outcome, Result):
             return outcome
         return to_call_result(tool.spec, outcome, params.arguments or {}, as_text=caller.reads_text)
+
+
+def _is_read_by_an_app(spec: ToolSpec, context: Context) -> bool:
+    """An MCP App is a program, so it gets JSON even where models get text."""
+    has_page = "resourceUri" in spec.descriptor.get("_meta", {}).get("ui", {})
+    return spec.is_for_apps_only or (has_page and _hosts_apps(context))
 
 
 def _hosts_apps(context: Context) -> bool:
