@@ -32,7 +32,8 @@ class AgentTools:
         self._scopes = limits.scopes_of(mode, caller.scopes)
         # The pipeline checks these scopes for itself, in the calls that a tool makes to others too.
         scopes = self._scopes.union(extra.spec.policy.scopes if extra else ())
-        self._caller = replace(caller, scopes=scopes, foreground_only=True, reads_text=True)
+        reads_text = runtime.settings.results == "text"
+        self._caller = replace(caller, scopes=scopes, foreground_only=True, reads_text=reads_text)
         self.ledger = WorkRecord(runtime, self._caller)
         schemas = {name: limits.offered_schema(one, mode, self._scopes) for name, one in runtime.catalog.listed.items()}
         if extra:
@@ -64,7 +65,10 @@ class AgentTools:
         entry = self.ledger.begin(tool.spec, arguments)
         result = await self._runtime.invoke(request.name, arguments, self._caller, parent=self._parent)
         self.ledger.end(entry, result)
-        text = tool.spec.text_of(result, arguments).removesuffix("\n")
+        if self._caller.reads_text or tool.spec.result == "text":
+            text = tool.spec.text_of(result, arguments).rstrip("\n") or "(empty)"
+        else:
+            text = result.encoded().decode()
         return Response(request.id, text, not result.ok, result.images)
 
     def _admit(self, request: Request) -> tuple[Tool, JsonObject]:
