@@ -10,12 +10,12 @@ from toolrig_codegen import shapes
 from toolrig_codegen.checks import check_names, check_values
 from toolrig_codegen.documents import Document
 from toolrig_codegen.loading import load_specs
-from toolrig_codegen.parameter_aliases import check_aliases
-from toolrig_codegen.text_checks import check_texts
 from toolrig_codegen.model import COMMON, SECTIONS, Example, Group, GuideRow, NamedType, Pack, Profile, Tool, Waiver
+from toolrig_codegen.parameter_aliases import check_aliases
 from toolrig_codegen.problems import Place, Problem, SpecError
 from toolrig_codegen.project import Project
 from toolrig_codegen.python_names import function_name
+from toolrig_codegen.text_checks import check_texts
 
 _DEFAULT_PROFILE = "full"
 

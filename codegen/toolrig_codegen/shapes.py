@@ -115,6 +115,18 @@ def inline(pack: Pack, shape: Shape, inside: tuple[str, ...] = ()) -> Shape:
     return {**_outline(pack, shape), "title": name, "description": description}
 
 
+def unfold(pack: Pack, shape: Shape, inside: tuple[str, ...] = ()) -> Shape:
+    """Like `inline`, but with our own keys kept. Where a type recurs, nothing is said of it."""
+    name = shape.get("$ref")
+    if name is None:
+        return map_children(shape, lambda _, inner: unfold(pack, inner, inside))
+    if name not in pack.recursive_types:
+        return unfold(pack, follow(pack, shape), inside)
+    if name in inside or len(inside) >= _MOST_NESTED_RECURSIVE_TYPES:
+        return {}
+    return unfold(pack, follow(pack, shape), (*inside, name))
+
+
 def _outline(pack: Pack, shape: Shape) -> Shape:
     """A shape that takes all that this one does, and has nothing inside it."""
     shape = close(dereference(pack, shape))

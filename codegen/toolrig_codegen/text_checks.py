@@ -43,7 +43,7 @@ def _problems(
     shape: Shape,
     parameters: Collection[str] | None,
 ) -> Iterator[Problem]:
-    paths = dict(_paths(pack, shape))
+    paths = dict(_paths(shapes.unfold(pack, shape)))
     for key in ("omit", "usual"):
         for path in rule.get(key, ()):
             if path not in paths:
@@ -75,10 +75,10 @@ def _template_faults(template: str, paths: Collection[str], parameters: Collecti
             yield _unknown("parameter", name, parameters)
 
 
-def _paths(pack: Pack, shape: Shape, prefix: str = "") -> Iterator[tuple[str, Shape]]:
-    for key, inner in keys_of(pack, shape).items():
+def _paths(shape: Shape, prefix: str = "") -> Iterator[tuple[str, Shape]]:
+    for key, inner in keys_of(shape).items():
         yield prefix + key, inner
-        yield from _paths(pack, inner, f"{prefix}{key}.")
+        yield from _paths(inner, f"{prefix}{key}.")
 
 
 def _unknown(kind: str, name: str, known: Collection[str]) -> str:

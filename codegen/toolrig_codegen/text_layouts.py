@@ -40,42 +40,42 @@ def mentions_in(template: str) -> Mentions:
     return Mentions(frozenset(meta.find_undeclared_variables(tree)), frozenset(attributes), frozenset(parameters))
 
 
-def variants(pack: Pack, shape: Shape) -> Iterator[Shape]:
+def variants(shape: Shape) -> Iterator[Shape]:
     """The shape, and whatever it may stand for: its options, and its items."""
-    shape = shapes.dereference(pack, shape)
     yield shape
-    for inner in (*shape.get("anyOf", ()), *([shape["items"]] if "items" in shape else ())):
-        yield from variants(pack, inner)
+    for inner in (*shapes.options(shape), *([shape["items"]] if "items" in shape else ())):
+        yield from variants(inner)
 
 
-def keys_of(pack: Pack, shape: Shape) -> dict[str, Shape]:
-    return {key: inner for one in variants(pack, shape) for key, inner in one.get("properties", {}).items()}
+def keys_of(shape: Shape) -> dict[str, Shape]:
+    return {key: inner for one in variants(shape) for key, inner in one.get("properties", {}).items()}
 
 
 def layout_of(pack: Pack, tool: Tool) -> JsonObject:
     """What `toolrig.text.layouts.Layout` is read from."""
     if tool.output is None:
         return {}
+    output = shapes.unfold(pack, tool.output)
     # A template of the items' type is not one for the whole list.
-    whole = shapes.dereference(pack, tool.output).get("text", {})
-    layout = _layout(pack, tool.output, [*_rules_of_type(pack, tool.output), tool.text])
-    return _with_template(pack, tool.output, layout, tool.text if "template" in tool.text else whole)
+    whole = output.get("text", {})
+    layout = _layout(output, [*_rules_of_type(output), tool.text])
+    return _with_template(output, layout, tool.text if "template" in tool.text else whole)
 
 
-def _rules_of_type(pack: Pack, shape: Shape) -> list[Mapping[str, Any]]:
-    return [one["text"] for one in variants(pack, shape) if "text" in one]
+def _rules_of_type(shape: Shape) -> list[Mapping[str, Any]]:
+    return [one["text"] for one in variants(shape) if "text" in one]
 
 
-def _layout(pack: Pack, shape: Shape, rules: list[Mapping[str, Any]]) -> JsonObject:
+def _layout(shape: Shape, rules: list[Mapping[str, Any]]) -> JsonObject:
     layout: JsonObject = {}
-    for key, inner in keys_of(pack, shape).items():
-        own_rules = _rules_of_type(pack, inner)
-        nested = _layout(pack, inner, own_rules)
+    for key, inner in keys_of(shape).items():
+        own_rules = _rules_of_type(inner)
+        nested = _layout(inner, own_rules)
         for rule in own_rules:
-            nested = _with_template(pack, inner, nested, rule)
+            nested = _with_template(inner, nested, rule)
         if nested:
             _at(layout, key).update(nested)
-    if any(map(_is_free_form, variants(pack, shape))) and not keys_of(pack, shape):
+    if any(map(_is_free_form, variants(shape))) and not keys_of(shape):
         layout["free_form"] = True
     if "default" in shape:
         layout["usual"] = [shape["default"]]
@@ -88,12 +88,12 @@ def _layout(pack: Pack, shape: Shape, rules: list[Mapping[str, Any]]) -> JsonObj
 
 
 def _is_free_form(shape: Shape) -> bool:
-    if not shape.keys() & {"type", "anyOf", "enum", "properties"}:
+    if not shape.keys() & {"type", *shapes.UNIONS, "enum", "const", "properties"}:
         return True
     return "object" in shape.get("type", "") and "properties" not in shape
 
 
-def _with_template(pack: Pack, shape: Shape, layout: JsonObject, rule: Mapping[str, Any]) -> JsonObject:
+def _with_template(shape: Shape, layout: JsonObject, rule: Mapping[str, Any]) -> JsonObject:
     """Mark what the template names. All else is left for the default form, so that no key is lost."""
     if "template" not in rule:
         return layout
@@ -101,23 +101,23 @@ def _with_template(pack: Pack, shape: Shape, layout: JsonObject, rule: Mapping[s
     if rule.get("on_failure"):
         layout["on_failure"] = True
     mentions = mentions_in(rule["template"])
-    keys = keys_of(pack, shape)
+    keys = keys_of(shape)
     if "data" in mentions.variables and "data" not in keys:
-        _mark(pack, shape, layout, mentions.attributes)
+        _mark(shape, layout, mentions.attributes)
     for key in keys:
         if key in mentions.variables:
-            _mark(pack, keys[key], _at(layout, key), mentions.attributes)
+            _mark(keys[key], _at(layout, key), mentions.attributes)
             _at(layout, key).pop("template", None)
     return layout
 
 
-def _mark(pack: Pack, shape: Shape, layout: JsonObject, attributes: frozenset[str]) -> None:
+def _mark(shape: Shape, layout: JsonObject, attributes: frozenset[str]) -> None:
     layout["in_template"] = True
-    for key, inner in keys_of(pack, shape).items():
+    for key, inner in keys_of(shape).items():
         nested = _at(layout, key)
         if key in attributes:
             nested.pop("template", None)
-            _mark(pack, inner, nested, attributes)
+            _mark(inner, nested, attributes)
         else:
             _unmark(nested)
 

@@ -10,8 +10,8 @@ from toolrig_codegen.model import Pack, Tool
 from toolrig_codegen.parameter_aliases import aliases_in
 from toolrig_codegen.project import Project
 from toolrig_codegen.rendering import Files, json_file
-from toolrig_codegen.whole_schemas import says_more_than_published, whole_schema
 from toolrig_codegen.text_layouts import layout_of
+from toolrig_codegen.whole_schemas import says_more_than_published, whole_schema
 
 
 def emit_tool_json(project: Project, pack: Pack) -> Files:
@@ -82,7 +82,6 @@ def _record(pack: Pack, tool: Tool) -> JsonObject:
         **({"in_plan_mode": tool.in_plan_mode} if tool.in_plan_mode else {}),
         "result": tool.result,
         "layout": layout_of(pack, tool),
-        "parameter_aliases": list(aliases_in(pack, tool.input)),
         "queue": tool.queue,
         "visibility": tool.visibility,
         "audit": tool.audit,
@@ -97,6 +96,7 @@ def _record(pack: Pack, tool: Tool) -> JsonObject:
 
 def _only_where_needed(pack: Pack, tool: Tool) -> JsonObject:
     keys: JsonObject = {"aliases": tool.aliases, "deprecations": list(_deprecations(pack, tool))}
+    keys["parameter_aliases"] = list(aliases_in(shapes.unfold(pack, tool.input)))
     if tool.kind != "tool":
         keys["kind"] = tool.kind
     if says_more_than_published(pack, tool.input):
