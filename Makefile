@@ -5,6 +5,7 @@ BIN := $(ROOT)/.venv/bin
 HERE := $(subst $() ,\ ,$(ROOT))
 VENV := $(HERE)/.venv
 NODE := $(HERE)/tests/node
+TYPESCRIPT5 := $(NODE)/typescript5
 OLD_CLIENT := $(HERE)/.cache/mcp1
 DOCS_EXTRAS := [codegen,docs]
 INPUTS := $(HERE)/pyproject.toml $(HERE)/constraints.txt
@@ -23,7 +24,7 @@ run: $(VENV)/.plain
 gen: $(VENV)/.codegen
 	@"$(BIN)/toolrig" gen $(ARGS)
 
-test: $(VENV)/.dev $(NODE)/node_modules/.installed $(OLD_CLIENT)/.installed bytecode
+test: $(VENV)/.dev $(NODE)/node_modules/.installed $(TYPESCRIPT5)/node_modules/.installed $(OLD_CLIENT)/.installed bytecode
 	"$(BIN)/pytest" -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 # For every few edits: lint, and the tests that tests/quick.txt names.
@@ -65,6 +66,10 @@ pins:
 $(NODE)/node_modules/.installed: $(NODE)/package.json
 	@if command -v npm >/dev/null; then \
 		cd $(NODE) && npm install --no-package-lock --no-audit --no-fund --loglevel=error && touch "$@"; fi
+
+$(TYPESCRIPT5)/node_modules/.installed: $(TYPESCRIPT5)/package.json
+	@if command -v npm >/dev/null; then \
+		cd $(TYPESCRIPT5) && npm install --no-package-lock --no-audit --no-fund --loglevel=error && touch "$@"; fi
 
 # The 1.x SDK has the same package name as ours, so it gets a folder of its own.
 $(OLD_CLIENT)/.installed: $(HERE)/tests/clients/requirements.txt $(VENV)/.dev

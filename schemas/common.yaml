@@ -114,13 +114,17 @@ types:
       message: {type: string, description: What is wrong.}
       source: {type: string, description: The checker and its rule.}
       text: {type: string, description: That line's text.}
+      old: {type: boolean, description: True if it was there before.}
     required: [path, line, column, severity, message]
 
   Diagnostics:
     type: object
-    description: What a language server finds in the changed files.
+    description: What a language server finds in the changed files and their users.
     properties:
       status: {$ref: DiagnosticsStatus, description: Whether the server answered in time.}
-      items: {type: array, items: {$ref: Diagnostic}, description: The findings.}
+      items: {type: array, items: {$ref: Diagnostic}, description: "New findings, then a few old ones."}
+      mended: {type: array, items: {type: string}, description: Findings that are gone.}
+      old: {type: integer, description: How many were there before.}
+      hints: {type: integer, description: How many hints there are.}
       note: {type: string, description: Why they are incomplete.}
     required: [status, items]

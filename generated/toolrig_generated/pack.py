@@ -102,10 +102,22 @@ def _lsp_commands_lsp() -> hooks.CommandHook:
     return command
 
 
+def _lsp_events_fileschanging() -> hooks.EventHook:
+    from toolrig_handlers.lsp.listener import files_changing
+
+    return files_changing
+
+
 def _lsp_events_fileschanged() -> hooks.EventHook:
     from toolrig_handlers.lsp.listener import files_changed
 
     return files_changed
+
+
+def _lsp_events_importswanted() -> hooks.EventHook:
+    from toolrig_handlers.lsp.moving import imports_wanted
+
+    return imports_wanted
 
 
 def _memory_checks() -> hooks.ChecksHook:
@@ -191,7 +203,7 @@ PACK = Pack(
         Group("environment"),
         Group("exec", hooks.Hooks(checks=_exec_checks, startup=_exec_startup)),
         Group("facades", settings=("max_background_commands",)),
-        Group("files", hooks.Hooks(startup=_files_startup)),
+        Group("files", hooks.Hooks(startup=_files_startup), settings=("readable_folders",)),
         Group(
             "gateway",
             settings=(
@@ -218,7 +230,11 @@ PACK = Pack(
             hooks.Hooks(
                 checks=_lsp_checks,
                 commands={"lsp": _lsp_commands_lsp},
-                events={"FilesChanged": _lsp_events_fileschanged},
+                events={
+                    "FilesChanging": _lsp_events_fileschanging,
+                    "FilesChanged": _lsp_events_fileschanged,
+                    "ImportsWanted": _lsp_events_importswanted,
+                },
             ),
             settings=(
                 "lsp_timeout_s",

@@ -166,11 +166,15 @@ export type Diagnostic = {
   message: string;
   source?: string;
   text?: string;
+  old?: boolean;
 };
 
 export type Diagnostics = {
   status: DiagnosticsStatus;
   items: Array<Diagnostic>;
+  mended?: Array<string>;
+  old?: number;
+  hints?: number;
   note?: string;
 };
 
@@ -629,6 +633,8 @@ export type SkillsDir = {
   source: "workspace" | "user";
   path: string;
 };
+
+export type SourcePosition = string;
 
 export type StepStatus = "pending" | "active" | "completed" | "skipped";
 
@@ -1150,6 +1156,7 @@ export interface Tools {
       source_path: string;
       destination_path: string;
       overwrite?: boolean;
+      update_imports?: boolean;
       machine?: string | null;
       logical_session_id?: string | null;
       purpose?: string | null;
@@ -1159,6 +1166,7 @@ export interface Tools {
       path: string;
       source_path: string;
       trash_path?: string;
+      updated?: Array<string>;
       change_id: string;
       undoable: boolean;
       diagnostics?: Diagnostics;
@@ -1557,11 +1565,14 @@ export interface Tools {
       diagnostics: Array<Diagnostic>;
       total: number;
       next_offset?: number;
+      status?: DiagnosticsStatus;
+      files?: number;
     };
   };
   lsp_definition: {
     input: {
       file: string;
+      position?: SourcePosition;
       symbol?: string;
       line?: number;
       character?: number;
@@ -1569,12 +1580,14 @@ export interface Tools {
       logical_session_id?: string | null;
     };
     output: {
+      symbol?: string;
       locations: Array<CodeLocation>;
     };
   };
   lsp_references: {
     input: {
       file: string;
+      position?: SourcePosition;
       symbol?: string;
       line?: number;
       character?: number;
@@ -1583,6 +1596,7 @@ export interface Tools {
       logical_session_id?: string | null;
     };
     output: {
+      symbol?: string;
       locations: Array<CodeLocation>;
       total: number;
       next_offset?: number;
@@ -1591,6 +1605,7 @@ export interface Tools {
   lsp_hover: {
     input: {
       file: string;
+      position?: SourcePosition;
       symbol?: string;
       line?: number;
       character?: number;
@@ -1598,6 +1613,7 @@ export interface Tools {
       logical_session_id?: string | null;
     };
     output: {
+      symbol?: string;
       contents: string;
       location: CodeLocation;
     };
@@ -1631,6 +1647,7 @@ export interface Tools {
   lsp_rename: {
     input: {
       file: string;
+      position?: SourcePosition;
       symbol?: string;
       line?: number;
       character?: number;
@@ -1639,11 +1656,13 @@ export interface Tools {
       logical_session_id?: string | null;
     };
     output: {
+      symbol?: string;
       files: Array<RenamedFile>;
       edits: number;
       diff: string;
       change_id: string;
       undoable: boolean;
+      remaining?: Array<CodeLocation>;
       diagnostics?: Diagnostics;
     };
   };

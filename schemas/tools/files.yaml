@@ -9,6 +9,13 @@ guide:
   - {need: "Create, replace, move or delete a file", use: [file_write, file_move, file_delete]}
   - {need: Take back a change, use: [file_undo]}
 
+settings:
+  readable_folders:
+    type: array
+    items: {type: string, minLength: 1}
+    default: []
+    description: Folders outside the workspace whose files file_read and file_outline may read.
+
 hooks:
   startup: files:recover
 
@@ -305,6 +312,7 @@ tools:
         source_path: {type: string, description: What to move.}
         destination_path: {type: string, description: Its whole new path.}
         overwrite: {type: boolean, default: false, description: Trash what is there first.}
+        update_imports: {type: boolean, default: false, description: Have the language server mend imports.}
       required: [source_path, destination_path]
     output:
       type: object
@@ -312,11 +320,14 @@ tools:
         path: {type: string, description: The new path.}
         source_path: {type: string, description: The old path.}
         trash_path: {type: string, description: Where the trash keeps what was overwritten.}
+        updated: {type: array, items: {type: string}, description: Files whose imports changed.}
         change_id: {type: string, description: The change's id.}
         undoable: {type: boolean, description: Whether it can be undone.}
         diagnostics: {$ref: Diagnostics}
       required: [path, source_path, change_id, undoable]
-    errors: [not_found, already_exists, not_a_file, not_a_directory, outside_workspace, denied_path]
+    errors:
+      [not_found, already_exists, not_a_file, not_a_directory, outside_workspace, denied_path, no_language_server,
+       language_server_failed, timeout, unavailable, binary_file, unencodable, stale_file]
     examples:
       - given: {files: {draft.md: hi}}
         input: {source_path: draft.md, destination_path: docs/final.md}

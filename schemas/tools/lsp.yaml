@@ -22,9 +22,14 @@ settings:
 hooks:
   checks: lsp.checks:checks
   commands: {lsp: "lsp.command:command"}
-  events: {FilesChanged: "lsp.listener:files_changed"}
+  events:
+    FilesChanging: lsp.listener:files_changing
+    FilesChanged: lsp.listener:files_changed
+    ImportsWanted: lsp.moving:imports_wanted
 
 types:
+  SourcePosition: {type: string, pattern: '^\d{1,9}(:\d{1,9})?$', description: "line:column, from 1 as in results."}
+
   CodeLocation:
     type: object
     properties:
@@ -56,14 +61,14 @@ types:
 
 tools:
   lsp_diagnostics:
-    description: List a source file's errors and warnings, as its language server finds them now.
+    description: List the errors and warnings in a source file or a folder.
     effect: read
     scopes: [shell:read]
     remote: true
     mixins: [optional_session]
     input:
       properties:
-        file: {type: string, description: The file to check.}
+        file: {type: string, description: A file or a folder.}
         offset: {type: integer, minimum: 0, default: 0, description: Results to skip.}
       required: [file]
     output:
@@ -72,6 +77,8 @@ tools:
         diagnostics: {type: array, items: {$ref: Diagnostic}, description: Most serious first.}
         total: {type: integer, description: How many there are.}
         next_offset: {type: integer, description: The offset for the rest.}
+        status: {$ref: DiagnosticsStatus, description: Whether every server has answered.}
+        files: {type: integer, description: How many were checked.}
       required: [diagnostics, total]
     errors: [no_language_server, language_server_failed, timeout, unavailable, not_found, not_a_file, not_a_directory, binary_file, outside_workspace, denied_path]
     examples:
@@ -82,7 +89,7 @@ tools:
         expect: {diagnostics: [{path: a.py, line: 1, severity: error, text: "count: int = 'three'"}], total: 1}
 
   lsp_definition:
-    description: Find where a symbol is defined. Give `symbol`, or `line` and `character`.
+    description: Find where a symbol is defined. Give `position` or `symbol`.
     effect: read
     scopes: [shell:read]
     remote: true
@@ -90,6 +97,7 @@ tools:
     input:
       properties:
         file: {type: string, description: A file that has the symbol.}
+        position: {$ref: SourcePosition}
         symbol: {type: string, minLength: 1, description: "Its name, or `Class.member`."}
         line: {type: integer, minimum: 0, description: "Its line, from 0."}
         character: {type: integer, minimum: 0, default: 0, description: "Its UTF-16 column, from 0."}
@@ -97,6 +105,7 @@ tools:
     output:
       type: object
       properties:
+        symbol: {type: string, description: The name that was taken.}
         locations: {type: array, items: {$ref: CodeLocation}, description: Its definitions.}
       required: [locations]
     errors: [no_language_server, language_server_failed, timeout, unavailable, symbol_not_found, not_found, not_a_file, not_a_directory, binary_file, outside_workspace, denied_path]
@@ -110,7 +119,7 @@ tools:
         expect: {locations: [{path: shapes.py, line: 1, text: "def area(side: int) -> int:"}]}
 
   lsp_references:
-    description: Find every use of a symbol, and its definition. Give `symbol`, or `line` and `character`.
+    description: Find every use of a symbol, and its definition. Give `position` or `symbol`.
     effect: read
     scopes: [shell:read]
     remote: true
@@ -118,6 +127,7 @@ tools:
     input:
       properties:
         file: {type: string, description: A file that has the symbol.}
+        position: {$ref: SourcePosition}
         symbol: {type: string, minLength: 1, description: "Its name, or `Class.member`."}
         line: {type: integer, minimum: 0, description: "Its line, from 0."}
         character: {type: integer, minimum: 0, default: 0, description: "Its UTF-16 column, from 0."}
@@ -126,6 +136,7 @@ tools:
     output:
       type: object
       properties:
+        symbol: {type: string, description: The name that was taken.}
         locations: {type: array, items: {$ref: CodeLocation}, description: By path and line.}
         total: {type: integer, description: How many there are.}
         next_offset: {type: integer, description: The offset for the rest.}
@@ -137,11 +148,11 @@ tools:
           files:
             shapes.py: "def area(side: int) -> int:\n    return side * side\n"
             main.py: "from shapes import area\n\nprint(area(2))\n"
-        input: {file: shapes.py, line: 0, character: 4}
+        input: {file: shapes.py, position: "1:5"}
         expect: {locations: [{path: main.py, line: 1}, {path: main.py, line: 3}, {path: shapes.py, line: 1}]}
 
   lsp_hover:
-    description: Show a symbol's type and documentation. Give `symbol`, or `line` and `character`.
+    description: Show a symbol's type and documentation. Give `position` or `symbol`.
     effect: read
     scopes: [shell:read]
     remote: true
@@ -149,6 +160,7 @@ tools:
     input:
       properties:
         file: {type: string, description: A file that has the symbol.}
+        position: {$ref: SourcePosition}
         symbol: {type: string, minLength: 1, description: "Its name, or `Class.member`."}
         line: {type: integer, minimum: 0, description: "Its line, from 0."}
         character: {type: integer, minimum: 0, default: 0, description: "Its UTF-16 column, from 0."}
@@ -156,6 +168,7 @@ tools:
     output:
       type: object
       properties:
+        symbol: {type: string, description: The name that was taken.}
         contents: {type: string, description: Markdown; empty if there is none.}
         location: {$ref: CodeLocation, description: The place that was asked about.}
       required: [contents, location]
@@ -225,7 +238,7 @@ tools:
         expect: {symbols: [{name: area, path: shapes.py, line: 1}]}
 
   lsp_rename:
-    description: Rename a symbol in every file, as one undoable change. Give `symbol`, or `line` and `character`.
+    description: Rename a symbol in every file, as one undoable change. Give `position` or `symbol`.
     effect: write
     checkpoint: false
     scopes: [shell:read, shell:write]
@@ -234,6 +247,7 @@ tools:
     input:
       properties:
         file: {type: string, description: A file that has the symbol.}
+        position: {$ref: SourcePosition}
         symbol: {type: string, minLength: 1, description: "Its name, or `Class.member`."}
         line: {type: integer, minimum: 0, description: "Its line, from 0."}
         character: {type: integer, minimum: 0, default: 0, description: "Its UTF-16 column, from 0."}
@@ -242,11 +256,13 @@ tools:
     output:
       type: object
       properties:
+        symbol: {type: string, description: The name that was taken.}
         files: {type: array, items: {$ref: RenamedFile}, description: The changed files.}
         edits: {type: integer, description: Places changed in all.}
         diff: {type: string, description: The start of the diff.}
         change_id: {type: string, description: For file_undo.}
         undoable: {type: boolean, description: Whether it can be undone.}
+        remaining: {type: array, items: {$ref: CodeLocation}, description: Where the old name still stands.}
         diagnostics: {$ref: Diagnostics}
       required: [files, edits, diff, change_id, undoable]
     errors: [no_language_server, language_server_failed, timeout, unavailable, symbol_not_found, ambiguous_symbol, stale_file, unencodable, secret_overwrite, not_found, not_a_file, not_a_directory, binary_file, outside_workspace, denied_path]

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.lsp import TY, lsp_command
-from tests.support.node import node_command
+from tests.support.node import TYPESCRIPT5_MODULES, node_command
 
 
 @pytest.fixture
@@ -21,8 +21,16 @@ def write(workspace):
 @pytest.fixture
 def typescript(language_server, write):
     """TypeScript's own server, next to ty."""
-    assert lsp_command("add", "typescript", "--", *node_command("tsc"), "--lsp", "--stdio").exit_code == 0
+    assert lsp_command("add", "typescript", "--no-check", "--", *node_command("tsc"), "--lsp", "--stdio").exit_code == 0
     write({"tsconfig.json": '{"compilerOptions": {"strict": true}}'})
+
+
+@pytest.fixture
+def typescript5(language_server, write):
+    """typescript-language-server, which only pushes diagnostics."""
+    command = node_command("typescript-language-server", TYPESCRIPT5_MODULES)
+    assert lsp_command("add", "typescript-language-server", "--no-check", "--", *command, "--stdio").exit_code == 0
+    write({"tsconfig.json": '{"compilerOptions": {"strict": true, "lib": ["es2020"], "types": []}}'})
 
 
 @pytest.fixture
@@ -32,7 +40,10 @@ def tap(language_server, tmp_path):
 
     def install(hidden=""):
         script = Path(__file__).with_name("tap.py")
-        assert lsp_command("add", "ty", "--", sys.executable, script, log, hidden, TY, "server").exit_code == 0
+        assert (
+            lsp_command("add", "ty", "--no-check", "--", sys.executable, script, log, hidden, TY, "server").exit_code
+            == 0
+        )
         return lambda: [json.loads(line).get("method") for line in log.read_text().split("\n")[:-1]]
 
     return install

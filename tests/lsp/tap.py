@@ -3,6 +3,7 @@
 tap.py LOG HIDDEN COMMAND...   HIDDEN is like `textDocument.diagnostic,workspace.didChangeWatchedFiles`.
 
 Once the workspace has a file named `loading`, the server is made to report work in progress.
+With one named `unversioned`, its pushed diagnostics do not say which text they are for.
 """
 
 import json
@@ -41,6 +42,8 @@ def from_server(message):
     if Path("loading").exists():
         progress = {"token": "tap", "value": {"kind": "begin"}}
         send(sys.stdout.buffer, {"jsonrpc": "2.0", "method": "$/progress", "params": progress})
+    if Path("unversioned").exists() and message.get("method") == "textDocument/publishDiagnostics":
+        message["params"].pop("version", None)
     # ty announces pull even to a client that it will push to.
     if message.get("id") == 1 and "result" in message and "textDocument.diagnostic" in hidden:
         del message["result"]["capabilities"]["diagnosticProvider"]

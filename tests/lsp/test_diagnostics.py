@@ -68,7 +68,11 @@ def test_each_kind_of_change_returns_diagnostics(language_server, rig):
     assert (item["path"], item["line"], item["column"], item["text"]) == ("pkg/a.py", 1, 14, BROKEN.strip())
     assert item["source"] == "ty invalid-assignment"
     mended = rig.data("file_edit", path="pkg/a.py", edits=[{"old": "'three'", "new": "3"}])
-    assert mended["diagnostics"] == {"status": "fresh", "items": []}
+    assert mended["diagnostics"] == {
+        "status": "fresh",
+        "items": [],
+        "mended": [f"pkg/a.py:1: {item['message'].splitlines()[0]}"],
+    }
     assert rig.data("file_undo")["diagnostics"] == broken
     moved = rig.data("file_move", source_path="pkg", destination_path="lib")
     assert [each["path"] for each in moved["diagnostics"]["items"]] == ["lib/a.py"]

@@ -126,7 +126,7 @@ def test_a_cancelled_call_leaves_no_document_open(tap, rig, workspace):
     ],
 )
 def test_a_server_that_cannot_start_says_why(rig, workspace, script, cause):
-    lsp_command("add", "bad", "--ext", "py", "--", sys.executable, "-c", script)
+    lsp_command("add", "bad", "--no-check", "--ext", "py", "--", sys.executable, "-c", script)
     assert cause in rig.fails("language_server_failed", "lsp_diagnostics", file="a.py").message
     rig.runtime.configured(Settings).lsp_change_wait_s = 60
     found = rig.data("file_write", path="a.py", content="")["diagnostics"]

@@ -41,7 +41,7 @@ def test_a_symbol_is_found_by_name_or_position(project, rig):
     assert definition(file="shapes.py", symbol="area", line=7) == [("shapes.py", 8, 9)]
     assert "line=7 character=8" in rig.call("lsp_definition", file="shapes.py", symbol="area").message
     nothing = rig.call("lsp_definition", file="main.py", line=0)
-    assert nothing.data == {"locations": []}
+    assert nothing.data == {"symbol": "", "locations": []}
     assert "# Square is mentioned here" in nothing.message
     references = rig.data("lsp_references", file="shapes.py", symbol="Square.area")
     assert places(references) == [("main.py", 5, 24), ("shapes.py", 3, 9)]
@@ -60,8 +60,9 @@ def test_bad_addresses_name_their_cause(project, rig, write):
         rig.fails("not_found", tool, file="shape.py")
         rig.fails("not_a_directory", tool, file="shapes.py/x.py")
         rig.fails("binary_file", tool, file="blob.py")
-        rig.fails("not_a_file", tool, file="folder.py")
         rig.fails("outside_workspace", tool, file="../a.py")
+    rig.fails("not_a_file", "lsp_symbols", file="folder.py")
+    rig.fails("no_language_server", "lsp_diagnostics", file="folder.py")
 
 
 def test_a_library_definition_comes_with_its_line(project, rig):
@@ -132,7 +133,7 @@ def test_denied_files_are_never_shown(language_server, make_rig, write):
     rig.fails("denied_path", "lsp_symbols", file="vault.py")
     rig.fails("denied_path", "lsp_hover", file="main.py", symbol="combination")
     definition = rig.call("lsp_definition", file="main.py", symbol="combination")
-    assert definition.data == {"locations": []}
+    assert definition.data == {"symbol": "combination", "locations": []}
     assert "denied_paths" in definition.message
     assert {path for path, *_ in places(rig.data("lsp_references", file="main.py", line=1, character=6))} == {"main.py"}
     for query in ("", "combination"):
@@ -152,4 +153,11 @@ def test_a_new_file_is_opened_for_a_search_as_some_servers_index_late(project, t
     assert sent().count("textDocument/didOpen") == 1
     write({"late.py": "from shapes import Circle\n", "unrelated.py": ""})
     assert ("late.py", 1, 20) in places(rig.data("lsp_references", file="shapes.py", symbol="Circle"))
+    assert sent().count("textDocument/didOpen") == 3
+
+
+def test_the_files_of_a_servers_first_question_are_opened_for_a_search(project, tap, rig):
+    sent = tap()
+    rig.data("lsp_diagnostics", file="main.py")
+    rig.data("lsp_references", file="shapes.py", symbol="Square")
     assert sent().count("textDocument/didOpen") == 3

@@ -56,7 +56,7 @@ def test_a_damaged_registration_is_named_and_can_be_removed(language_server, rig
 
 def test_doctor_checks_each_server(language_server, workspace, tmp_path):
     (tmp_path / "gone").symlink_to(TY)
-    lsp_command("add", "gone", "--ext", ".x", "--", tmp_path / "gone")
+    lsp_command("add", "gone", "--no-check", "--ext", ".x", "--", tmp_path / "gone")
     (tmp_path / "gone").unlink()
     lines = CliRunner().invoke(main, ["doctor", "--workspace", str(workspace)]).output.splitlines()
     assert [line.split()[:4] for line in lines if " language server " in line] == [

@@ -27,11 +27,15 @@ class Diagnostic(Model):
     message: str
     source: str | None = None
     text: str | None = None
+    old: bool | None = None
 
 
 class Diagnostics(Model):
     status: Literal["fresh", "pending", "failed"]
     items: list[Diagnostic]
+    mended: list[str] | None = None
+    old: int | None = None
+    hints: int | None = None
     note: str | None = None
 
 

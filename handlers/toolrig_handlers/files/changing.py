@@ -26,6 +26,7 @@ from toolrig_generated.models.files import (
 from toolrig_handlers.files import editing, patches
 from toolrig_handlers.files.patches import plan
 from toolrig_handlers.shared.advice import guess_notice
+from toolrig_handlers.shared.moves import ImportPlan, plan_imports
 
 _MOST_LISTED_FILES = 200
 _MOST_DIFF_CHARACTERS = 100_000
@@ -157,17 +158,21 @@ async def file_move(call: Call, args: FileMoveInput) -> Reply[FileMoveOutput]:
     destination = call.workspace.resolve(args.destination_path, follow=False, write=True)
     if args.destination_path.endswith("/") and source.absolute.is_file():
         raise ToolError("not_a_file", f"{args.destination_path} names a folder. Add the file's name.")
-    async with changes.begin(call, source, destination) as change:
+    imports = await plan_imports(call, source, destination) if args.update_imports else ImportPlan()
+    async with changes.begin(call, source, destination, *(each.location for each in imports.files)) as change:
+        for each in imports.files:
+            await change.edit(each.location, each.edits, expected_sha256=each.sha256)
         displaced = await change.move(source, destination, overwrite=args.overwrite)
     output = FileMoveOutput(
         path=destination.relative,
         source_path=source.relative,
+        updated=imports.paths_after(source, destination)[:_MOST_LISTED_FILES] if args.update_imports else None,
         trash_path=displaced.relative if displaced and change.undoable else None,
         change_id=change.id,
         undoable=change.undoable,
         diagnostics=change.diagnostics,
     )
-    return Reply(output, _warning(change))
+    return Reply(output, sentences(_warning(change), *imports.remarks))
 
 
 def _warning(change: changes.Change) -> str:

@@ -1,8 +1,8 @@
-"""From a caller's `symbol`, `line` and `character` to places in a file."""
+"""From a caller's `position`, `symbol`, `line` and `character` to places in a file."""
 
 import re
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from toolrig import ToolError
 from toolrig.base.errors import did_you_mean
@@ -15,8 +15,18 @@ from toolrig_handlers.lsp.symbols import outline
 _MOST_TRIED = 50
 
 
+class _Counting(NamedTuple):
+    first: int
+    reminder: str
+
+
+_FROM_ONE = _Counting(1, "`position` counts from 1.")
+_FROM_ZERO = _Counting(0, "`line` and `character` count from 0.")
+
+
 class Address(Protocol):
     file: str
+    position: str | None
     symbol: str | None
     line: int | None
     character: int
@@ -36,13 +46,23 @@ class Candidates:
 
 
 def require_address(address: Address) -> None:
-    if address.symbol is None and address.line is None:
-        raise ToolError("invalid_argument", "Give `symbol`, or `line` and `character`, both from 0.")
+    if address.position is not None and (address.line is not None or address.character):
+        raise ToolError("invalid_argument", "Give `position`, or `line` and `character`, not both.")
+    if address.symbol is None and not names_a_line(address):
+        raise ToolError("invalid_argument", 'Give `position`, such as "12:5", or `symbol`.')
+
+
+def names_a_line(address: Address) -> bool:
+    return address.position is not None or address.line is not None
 
 
 async def locate(server: LanguageServer, source: Source, address: Address) -> Candidates:
+    if address.position is not None:
+        line, _, column = address.position.partition(":")
+        wanted = Position(int(line) - 1, int(column or 1) - 1)
+        return Candidates(_on_line(source, address.symbol, wanted, _FROM_ONE))
     if address.line is not None:
-        return Candidates(_on_line(source, address, address.line))
+        return Candidates(_on_line(source, address.symbol, Position(address.line, address.character), _FROM_ZERO))
     name = str(address.symbol)
     symbols = await outline(server, source) if server.offers("documentSymbol") else []
     if declared := [symbol for symbol in symbols if symbol.is_called(name)]:
@@ -73,24 +93,27 @@ async def first_answer(
 
 
 def lines_of(positions: list[Position]) -> str:
-    return ", ".join(f"line={each.line} character={each.column}" for each in positions[:10])
+    return ", ".join(
+        f'"{each.line + 1}:{each.column + 1}" (line={each.line} character={each.column})' for each in positions[:10]
+    )
 
 
-def _on_line(source: Source, address: Address, line: int) -> list[Position]:
-    path = source.location.relative
-    if line >= source.line_count:
-        raise ToolError("invalid_argument", f"{path} ends at line {source.line_count - 1}. `line` counts from 0.")
-    start, end = source.line_span(line)
-    if address.symbol is not None:
-        if found := _at_last_part(source, address.symbol, start, end):
-            return [each for each in found if each.column + len(address.symbol) > address.character] or found
-        raise ToolError(
-            "symbol_not_found", f"`{address.symbol}` is not on line {line} of {path}. `line` counts from 0."
-        )
-    if address.character > (width := source.position(end).column):
-        raise ToolError("invalid_argument", f"Line {line} of {path} ends at character {width}. Both count from 0.")
+def _on_line(source: Source, symbol: str | None, wanted: Position, counting: _Counting) -> list[Position]:
+    path, line = source.location.relative, wanted.line + counting.first
+    if not 0 <= wanted.line < source.line_count or wanted.column < 0:
+        last = source.line_count - 1 + counting.first
+        raise ToolError("invalid_argument", f"{path} has lines {counting.first} to {last}. {counting.reminder}")
+    start, end = source.line_span(wanted.line)
+    if symbol is not None:
+        if found := _at_last_part(source, symbol, start, end):
+            return [each for each in found if each.column + len(symbol) > wanted.column] or found
+        raise ToolError("symbol_not_found", f"`{symbol}` is not on line {line} of {path}. {counting.reminder}")
+    width = source.position(end).column
+    if wanted.column > width:
+        last = width + counting.first
+        raise ToolError("invalid_argument", f"Line {line} of {path} ends at character {last}. {counting.reminder}")
     indent = len(re.split(r"\S", source.text[start:end], maxsplit=1)[0])
-    return [Position(line, max(address.character, indent))]
+    return [Position(wanted.line, max(wanted.column, indent))]
 
 
 def _at_last_part(source: Source, dotted: str, start: int, end: int) -> list[Position]:

@@ -96,7 +96,7 @@ class Connection:
             logger.debug("Bad message from the language server %s", self._name, exc_info=True)
             cause = "sent something that is not the Language Server Protocol"
         last_words = redact(self._child.stderr_tail).strip()[-600:]
-        self._farewell = f"The language server `{self._name}` {cause}. {last_words or 'Check `toolrig lsp list`.'}"
+        self._farewell = f"The language server `{self._name}` {cause}. {last_words or 'Check its command.'}"
         for waiting in self._waiting.values():
             if not waiting.done():
                 waiting.set_result(None)

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple, TypeVar
 from toolrig import Call, ToolError
 from toolrig.engines.files import Position
 from toolrig_handlers.lsp.addressing import Address, first_answer, locate
+from toolrig_handlers.lsp.connection import ServerGoneError
 from toolrig_handlers.lsp.pool import Pool
 from toolrig_handlers.lsp.presets import how_to_register
+from toolrig_handlers.lsp.projects import missing_model
 from toolrig_handlers.lsp.server import LanguageServer
 from toolrig_handlers.lsp.sources import Source, Sources, path_of, position_of
 
@@ -24,6 +26,8 @@ class Found(NamedTuple):
     targets: list[Target]
     sources: Sources
     remarks: list[str]
+    # The word that the question was taken to be about.
+    symbol: str
 
 
 class _NotOfferedError(Exception):
@@ -43,12 +47,17 @@ async def consult(
         with server.opened(source):
             return await question(server, source)
 
-    slots = call.service(Pool).covering(location.relative)
+    slots = call.service(Pool).covering(location)
+    failure = None
     for slot in slots:
         try:
             return await slot.ask(with_the_file), slot.caveats
         except _NotOfferedError:
             continue
+        except ServerGoneError as error:
+            failure = failure or error
+    if failure:
+        raise failure
     names = ", ".join(slot.registration.name for slot in slots)
     raise ToolError(
         "no_language_server", f"No server for this file ({names}) offers {feature}. {how_to_register(file)}"
@@ -66,12 +75,14 @@ async def find(call: Call, address: Address, feature: str, **more: Any) -> Found
         sources, targets = Sources(call.runtime, source), _targets(answer)
         shown = await asyncio.to_thread(_without_denied, sources, targets)
         remarks = [candidates.remark]
+        if feature == "references":
+            remarks.append(missing_model(source.location.absolute))
         if len(shown) < len(targets):
             remarks.append(f"Left out: {len(targets) - len(shown)} in files that match `denied_paths`.")
         elif not shown:
             place = source.place(position)
             remarks.append(f"The server found none for line {place.line}, column {place.column}: {place.text}")
-        return Found(shown, sources, remarks)
+        return Found(shown, sources, remarks, source.name_at(position))
 
     found, caveats = await consult(call, address.file, feature, question)
     found.remarks.extend(caveats)

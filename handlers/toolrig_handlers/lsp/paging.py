@@ -1,7 +1,7 @@
 """One page of a language server's answers."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from toolrig import Call
@@ -12,6 +12,11 @@ Shown = TypeVar("Shown")
 Page = TypeVar("Page")
 
 MOST_ITEMS = 200
+
+
+def joined(remarks: Iterable[str]) -> str:
+    """A message made of these sentences, each once."""
+    return " ".join(filter(None, dict.fromkeys(remarks)))
 
 
 async def page_of(

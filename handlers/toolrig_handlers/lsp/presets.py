@@ -1,5 +1,7 @@
 """What is known of the common servers and languages."""
 
+import shutil
+import sysconfig
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -11,6 +13,10 @@ class Preset(NamedTuple):
     extensions: str
     install: str
     options: JsonObject | None = None
+    # What to try if its program turns out not to be a language server.
+    otherwise: str = ""
+    # It answers no question about symbols, so it goes beside another server.
+    only_lints: bool = False
 
 
 _PYTHON = ".py .pyi"
@@ -20,8 +26,13 @@ PRESETS = {
     "ty": Preset("ty server", _PYTHON, "pip install ty"),
     "pyright": Preset("pyright-langserver --stdio", _PYTHON, "npm install -g pyright"),
     "basedpyright": Preset("basedpyright-langserver --stdio", _PYTHON, "pip install basedpyright"),
-    "ruff": Preset("ruff server", _PYTHON, "pip install ruff"),
-    "typescript": Preset("tsc --lsp --stdio", _SCRIPTS, "npm install -g typescript@7"),
+    "ruff": Preset("ruff server", _PYTHON, "pip install ruff", only_lints=True),
+    "typescript": Preset(
+        "tsc --lsp --stdio",
+        _SCRIPTS,
+        "npm install -g typescript@7",
+        otherwise="Before version 7, `tsc` is no language server: use `toolrig lsp add typescript-language-server`.",
+    ),
     "typescript-language-server": Preset(
         "typescript-language-server --stdio",
         _SCRIPTS,
@@ -60,11 +71,24 @@ def language_of(path: str) -> str:
     return next((name for name, suffixes in _LANGUAGES.items() if suffix in suffixes.split()), suffix[1:])
 
 
+def find_program(name: str) -> str | None:
+    return shutil.which(name) or shutil.which(name, path=sysconfig.get_path("scripts"))
+
+
+def installed_presets() -> list[str]:
+    return [name for name, preset in PRESETS.items() if find_program(preset.command.split()[0])]
+
+
 def how_to_register(path: str | None = None) -> str:
     suffix = PurePath(path).suffix.lower() if path else ".py"
-    for name, preset in PRESETS.items():
-        if path and suffix in preset.extensions.split():
-            return f"Register one with `toolrig lsp add {name}`."
+    fitting = [name for name, preset in PRESETS.items() if not path or suffix in preset.extensions.split()]
+    if found := [name for name in installed_presets() if name in fitting]:
+        return (
+            f"Found on this machine: {', '.join(found)}. Register one with `toolrig lsp add {found[0]}`, "
+            "or all with `toolrig lsp add --found`."
+        )
+    if path and fitting:
+        return f"None was found installed. Run `{PRESETS[fitting[0]].install}`, then `toolrig lsp add {fitting[0]}`."
     return (
         f"Register one with `toolrig lsp add NAME --ext {suffix or '.EXT'} -- COMMAND...`, "
         "or a preset such as `toolrig lsp add ty`."

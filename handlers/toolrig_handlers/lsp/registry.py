@@ -25,6 +25,11 @@ class Registration(Model):
         return path.lower().endswith(tuple(extension.lower() for extension in self.extensions))
 
 
+def require_valid_name(name: str) -> None:
+    if not _NAME.fullmatch(name):
+        raise ToolrigError(f"`{name}` cannot be a server's name. Use letters, digits and dashes.")
+
+
 class Registry:
     def __init__(self, config_folder: Path) -> None:
         self._config_folder = config_folder
@@ -51,8 +56,7 @@ class Registry:
         raise ToolError("unavailable", f"Cannot use {file} ({cause}). Mend it, or run `toolrig lsp remove {name}`.")
 
     def save(self, registration: Registration) -> None:
-        if not _NAME.fullmatch(registration.name):
-            raise ToolrigError(f"`{registration.name}` cannot be a server's name. Use letters, digits and dashes.")
+        require_valid_name(registration.name)
         file = self._file(registration.name)
         try:
             file.parent.mkdir(parents=True, exist_ok=True)

@@ -2,15 +2,17 @@
 
 import asyncio
 from collections import defaultdict
+from collections.abc import Awaitable, Callable
 from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Any, NamedTuple
 
 from toolrig import Location, ToolError, Workspace
-from toolrig.engines.files import Position, RangeEdit
+from toolrig.engines.files import RangeEdit
 from toolrig_generated.models.lsp import LspRenameInput
-from toolrig_handlers.lsp.addressing import Candidates, first_answer, lines_of, locate
+from toolrig_handlers.lsp.addressing import Candidates, first_answer, lines_of, locate, names_a_line
 from toolrig_handlers.lsp.connection import RefusedError
+from toolrig_handlers.lsp.projects import missing_model
 from toolrig_handlers.lsp.server import LanguageServer
 from toolrig_handlers.lsp.sources import Source, path_of, position_of
 
@@ -21,14 +23,24 @@ class FileEdits(NamedTuple):
     edits: list[RangeEdit]
 
 
-async def plan(workspace: Workspace, server: LanguageServer, source: Source, args: LspRenameInput) -> list[FileEdits]:
+class Rename(NamedTuple):
+    old_name: str
+    files: list[FileEdits]
+    remark: str
+
+
+async def plan(workspace: Workspace, server: LanguageServer, source: Source, args: LspRenameInput) -> Rename:
     candidates = await locate(server, source, args)
     # Unless it is asked this first, a server may rename the uses of a built-in.
     probe = partial(first_answer, server, "prepareRename" if server.vets_renames() else "rename", source)
     if not server.vets_renames():
         probe = partial(probe, newName=args.new_name)
     position, possible = await probe(candidates)
-    files = await _edits_at(workspace, server, source, position, args.new_name) if possible else []
+    files = []
+    if possible:
+        opened = [source, *await server.overlooked_uses(workspace, source.word_at(position))]
+        request = partial(server.ask_about, "rename", source, position, newName=args.new_name)
+        files = await settled_edits(workspace, server, opened, request)
     if not files:
         place = source.place(position)
         raise ToolError(
@@ -42,30 +54,30 @@ async def plan(workspace: Workspace, server: LanguageServer, source: Source, arg
         for other in candidates.positions
         if other > position and not any(edit.start <= other <= edit.end for edit in own)
     ]
-    if args.line is None and others:
+    if not names_a_line(args) and others:
         with suppress(RefusedError):
             namesake, possible = await probe(Candidates(others))
             if possible:
                 raise ToolError(
                     "ambiguous_symbol",
                     f"Several symbols in {source.location.relative} have this name, at "
-                    f"{lines_of([position, namesake])}. Give `line` too.",
+                    f"{lines_of([position, namesake])}. Give `position`.",
                 )
-    return files
+    return Rename(source.name_at(position), files, missing_model(source.location.absolute))
 
 
-async def _edits_at(
-    workspace: Workspace, server: LanguageServer, source: Source, position: Position, new_name: str
+async def settled_edits(
+    workspace: Workspace, server: LanguageServer, opened: list[Source], request: Callable[[], Awaitable[Any]]
 ) -> list[FileEdits]:
     """Asks again until every file to be changed is open, as only then is it known which text the edits are for."""
-    known = {source.location: source}
-    unseen = await server.overlooked_uses(workspace, source.word_at(position))
+    known: dict[Location, Source] = {}
+    unseen = opened
     with ExitStack() as documents:
         while True:
-            known = {**{each.location: each for each in unseen}, **known}
-            documents.enter_context(server.opened(*unseen))
-            answer = await server.ask_about("rename", source, position, newName=new_name)
-            edits = await asyncio.to_thread(_by_file, workspace, answer)
+            for source in unseen:
+                known.setdefault(source.location, source)
+            documents.enter_context(server.opened(*known.values()))
+            edits = await asyncio.to_thread(_by_file, workspace, await request())
             unseen = [await Source.load(location) for location in edits if location not in known]
             if not unseen:
                 return [FileEdits(known[each], edits[each]) for each in sorted(edits, key=lambda each: each.parts)]

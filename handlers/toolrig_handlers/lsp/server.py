@@ -9,39 +9,19 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from wcmatch import glob
-
-from toolrig import JsonObject, ToolError, Workspace, __version__
+from toolrig import JsonObject, ToolError, Workspace
 from toolrig.engines.files import Position
 from toolrig.engines.processes import Child
+from toolrig_handlers.lsp import tsserver
+from toolrig_handlers.lsp.capabilities import initialize_params, workspace_folders
 from toolrig_handlers.lsp.connection import Connection, RefusedError
 from toolrig_handlers.lsp.overlooked import OverlookedFiles
 from toolrig_handlers.lsp.presets import language_of
 from toolrig_handlers.lsp.registry import Registration
 from toolrig_handlers.lsp.sources import Source, path_of
-from toolrig_handlers.lsp.survey import FileEvent, Survey
+from toolrig_handlers.lsp.survey import FileEvent, Stamp, Survey
+from toolrig_handlers.lsp.watching import file_events, folder_events
 
-_CAPABILITIES = {
-    "general": {"positionEncodings": ["utf-16"]},
-    "window": {"workDoneProgress": True},
-    "workspace": {
-        "configuration": True,
-        "workspaceFolders": True,
-        "didChangeWatchedFiles": {"dynamicRegistration": True, "relativePatternSupport": True},
-        "workspaceEdit": {"documentChanges": True},
-        "symbol": {},
-    },
-    "textDocument": {
-        "synchronization": {},
-        "publishDiagnostics": {"versionSupport": True},
-        "diagnostic": {"dynamicRegistration": True},
-        "definition": {"linkSupport": True},
-        "references": {},
-        "hover": {"contentFormat": ["markdown", "plaintext"]},
-        "documentSymbol": {"hierarchicalDocumentSymbolSupport": True},
-        "rename": {"prepareSupport": True},
-    },
-}
 # ContentModified and ServerCancelled: the server was still taking in a change.
 _ASK_AGAIN = (-32801, -32802)
 _RETRY_S = 0.05
@@ -60,7 +40,7 @@ class LanguageServer:
         self.survey = survey
         self.is_initialized = False
         self._overlooked = OverlookedFiles(survey.files)
-        self._root = root
+        self.root = root
         self._capabilities: JsonObject = {}
         self._dynamic: dict[str, JsonObject] = {}
         self._working: set[str | int] = set()
@@ -79,18 +59,7 @@ class LanguageServer:
         return bool(self._working) and self.is_running and await self._ping()
 
     async def initialize(self) -> None:
-        reply = await self._connection.request(
-            "initialize",
-            {
-                # In a sandbox our pid means nothing, and a server that cannot find it exits.
-                "processId": None,
-                "clientInfo": {"name": "toolrig", "version": __version__},
-                "rootUri": self._root.as_uri(),
-                "workspaceFolders": self._folders(),
-                "capabilities": _CAPABILITIES,
-                "initializationOptions": self.registration.initialization_options or {},
-            },
-        )
+        reply = await self._connection.request("initialize", initialize_params(self.registration, self.root))
         self._capabilities = reply["capabilities"]
         self._connection.notify("initialized", {})
         self.is_initialized = True
@@ -112,23 +81,33 @@ class LanguageServer:
         options = self._capabilities.get("renameProvider")
         return isinstance(options, dict) and bool(options.get("prepareProvider"))
 
+    def move_filters(self) -> list[JsonObject]:
+        """The kinds of path whose moves it wants to be asked about."""
+        operations = (self._capabilities.get("workspace") or {}).get("fileOperations") or {}
+        return list((operations.get("willRename") or {}).get("filters") or ())
+
     async def catch_up(self, survey: Survey) -> bool:
         """Tell it what has changed on disk. False if only a restart would do."""
-        if survey.packages != self.survey.packages:
+        if survey.began_ns > self.survey.began_ns and not await self._tell_changes(survey):
             return False
-        watched = self._watched()
-        events = await asyncio.to_thread(
-            lambda: {path: event for path, event in survey.changes_since(self.survey).items() if watched(path)}
-        )
-        if not self._registered("workspace/didChangeWatchedFiles") and not self._reopen(events):
-            return False
-        self.survey = survey
-        if events:
-            changes = [{"uri": Path(path).as_uri(), "type": event} for path, event in events.items()]
-            self._connection.notify("workspace/didChangeWatchedFiles", {"changes": changes})
         if not self._is_pulled():
             # Closing a document pushes an empty list, which must not pass for the answer to the next question.
             await self._ping()
+        return True
+
+    async def _tell_changes(self, survey: Survey) -> bool:
+        if survey.packages != self.survey.packages:
+            return False
+        watching = self._registered("workspace/didChangeWatchedFiles")
+        watchers = [watcher for options in watching for watcher in options.get("watchers", ())]
+        events = await asyncio.to_thread(file_events, self.survey, survey, self.registration, watchers)
+        if events is None or (not watching and not self._reopen(events)):
+            return False
+        if events:
+            folders = await asyncio.to_thread(folder_events, self.root, self.survey, events)
+            changes = [{"uri": Path(path).as_uri(), "type": event} for path, event in (folders | events).items()]
+            self._connection.notify("workspace/didChangeWatchedFiles", {"changes": changes})
+        self.survey = survey
         return True
 
     @contextmanager
@@ -136,6 +115,8 @@ class LanguageServer:
         """An open document hides the file on disk from the server, so none stays open."""
         new = {str(source.location.absolute): source for source in sources}
         new = {path: source for path, source in new.items() if path not in self._open}
+        if not self._overlooked.opened_early:
+            self._overlooked.opened_early.update(new)
         for path, source in new.items():
             self._send_open(path, source.text)
         try:
@@ -144,14 +125,17 @@ class LanguageServer:
             for path in new:
                 self._send_close(path)
 
+    def own_files(self) -> dict[str, Stamp]:
+        """Blocks. The files of its language in its project."""
+        inside = os.path.join(self.root, "")
+        files = self.survey.files.items()
+        return {path: stamp for path, stamp in files if path.startswith(inside) and self.registration.covers(path)}
+
     async def overlooked_uses(self, workspace: Workspace, word: str) -> list[Source]:
         """The files to open before a search for `word`, as it may miss or misread them on disk."""
-
-        def search() -> list[Source]:
-            files = {path: stamp for path, stamp in self.survey.files.items() if self.registration.covers(path)}
-            return self._overlooked.mentioning(word, workspace, files)
-
-        return await asyncio.to_thread(search) if word else []
+        if not word:
+            return []
+        return await asyncio.to_thread(lambda: self._overlooked.mentioning(word, workspace, self.own_files()))
 
     async def ask(self, method: str, params: JsonObject) -> Any:
         while True:
@@ -168,19 +152,21 @@ class LanguageServer:
             more["position"] = {"line": position.line, "character": position.column}
         return await self.ask(f"textDocument/{method}", {"textDocument": {"uri": source.uri}, **more})
 
-    async def diagnose(self, source: Source) -> list[JsonObject]:
-        """The findings in an open document, pulled or waited for."""
+    async def diagnose(self, source: Source) -> tuple[list[JsonObject], bool]:
+        """The findings in an open document, and whether the server gave a sign that they are its whole answer."""
+        if tsserver.COMMAND in (self._capabilities.get("executeCommandProvider") or {}).get("commands", ()):
+            return await tsserver.diagnose(self.ask, source.uri), True
         path = str(source.location.absolute)
         await self._until(lambda: self._is_pulled() or (path in self._pushed and not self._working))
         if self._is_pulled():
-            return list((await self.ask_about("diagnostic", source) or {}).get("items") or ())
+            return list((await self.ask_about("diagnostic", source) or {}).get("items") or ()), True
         while True:
             arrived, push = self._pushed[path]
-            sure = push["diagnostics"] or push.get("version") is not None
-            await asyncio.sleep(arrived + (_QUIET_S if sure else _QUIET_IF_DOUBTFUL_S) - time.monotonic())
+            is_final = bool(push["diagnostics"]) or push.get("version") is not None
+            await asyncio.sleep(arrived + (_QUIET_S if is_final else _QUIET_IF_DOUBTFUL_S) - time.monotonic())
             await self._until(lambda: not self._working)
             if self._pushed[path][1] is push:
-                return list(push["diagnostics"] or ())
+                return list(push["diagnostics"] or ()), is_final
 
     def _send_open(self, path: str, text: str) -> None:
         self._open[path] = next(self._versions)
@@ -225,20 +211,6 @@ class LanguageServer:
     def _registered(self, method: str) -> list[JsonObject]:
         return [entry.get("registerOptions") or {} for entry in self._dynamic.values() if entry["method"] == method]
 
-    def _watched(self) -> Callable[[str], bool]:
-        globs = [
-            watcher["globPattern"]
-            for options in self._registered("workspace/didChangeWatchedFiles")
-            for watcher in options.get("watchers", ())
-        ]
-        # Telling too much does no harm, so only the last part of each pattern counts.
-        names = {(each if isinstance(each, str) else each["pattern"]).rpartition("/")[2] for each in globs}
-        matcher = glob.compile(sorted(names), flags=glob.BRACE | glob.DOTGLOB | glob.IGNORECASE, limit=0)
-        return lambda path: self.registration.covers(path) or matcher.match(os.path.basename(path))
-
-    def _folders(self) -> list[JsonObject]:
-        return [{"uri": self._root.as_uri(), "name": self._root.name}]
-
     def _on_message(self, method: str, params: Any) -> Any:
         self._news.set()
         match method:
@@ -259,7 +231,7 @@ class LanguageServer:
             case "workspace/configuration":
                 return [None] * len(params["items"])
             case "workspace/workspaceFolders":
-                return self._folders()
+                return workspace_folders(self.root)
             case "workspace/applyEdit":
                 return {"applied": False}
             case "window/workDoneProgress/create" | "window/showMessageRequest" | "workspace/diagnostic/refresh":

@@ -16,17 +16,13 @@ from toolrig.engines.files import Document, Position
 from toolrig.engines.files.limits import MEGABYTE, refuse_beyond
 from toolrig.engines.files.redaction import excerpt, hidden_spans
 from toolrig.jail.workspace import printable
-from toolrig.settings.sources import user_state_folder
 from toolrig.text.secrets import MARKER, redact
 from toolrig_generated.models.lsp import CodeLocation
+from toolrig_handlers.shared.libraries import Libraries
 
 LARGEST_SOURCE_BYTES = 16 * MEGABYTE
 _LONGEST_LINE = 240
-_WORD = re.compile(r"\w+")
-# Outside the workspace a line is shown only from these, or an import would be a way to read any file.
-_LIBRARY_FOLDERS = frozenset(
-    {"lib", "lib64", "include", "site-packages", "node_modules", "typeshed", "rustlib", ".cargo", "go"}
-)
+_WORD = re.compile(r"[\w$]+")
 
 
 @dataclass(frozen=True)
@@ -83,6 +79,10 @@ class Source:
         words = _WORD.finditer(self.text, *self.line_span(position.line))
         return next((word[0] for word in words if word.start() <= offset <= word.end()), "")
 
+    def name_at(self, position: Position) -> str:
+        """The word there, as a result may show it."""
+        return self.without_secrets(self.word_at(position))[:_LONGEST_LINE]
+
     def name_within(self, name: str, start: Position, end: Position) -> Position:
         """Some answers span a whole declaration, with its keywords and decorators."""
         return next(iter(self.occurrences(name, self.offset(start), self.offset(end))), start)
@@ -115,6 +115,7 @@ class Sources:
 
     def __init__(self, runtime: Runtime, *known: Source) -> None:
         self._runtime = runtime
+        self._libraries = runtime.services.get(Libraries)
         self._read: dict[str, Source | None] = {source.uri: source for source in known}
 
     def is_denied(self, uri: str) -> bool:
@@ -122,7 +123,7 @@ class Sources:
             try:
                 self._runtime.workspace.resolve(path)
             except ToolError as error:
-                return error.code != "outside_workspace" or self._is_closed_outside(Path(os.path.realpath(path)))
+                return error.code != "outside_workspace" or self._libraries.is_closed(Path(os.path.realpath(path)))
         return False
 
     def inside(self, uri: str) -> Location | None:
@@ -152,19 +153,7 @@ class Sources:
 
     def _in_library(self, uri: str) -> Location | None:
         path = path_of(uri)
-        # A sandboxed server must not be able to name a file of the host and have it read.
-        if path is None or self._runtime.settings.sandbox_commands or self.is_denied(uri):
-            return None
-        real, root = Path(os.path.realpath(path)), self._runtime.workspace.root
-        # The folders that it shares with the workspace say nothing about it.
-        own_folders = {folder.name.lower() for folder in real.parents if not root.is_relative_to(folder)}
-        return Location(Path(real.anchor), real.parts[1:]) if own_folders & _LIBRARY_FOLDERS else None
-
-    def _is_closed_outside(self, real: Path) -> bool:
-        private = (self._runtime.state_dir, self._runtime.sources.file.parent, user_state_folder())
-        return any(real.is_relative_to(folder.resolve()) for folder in private) or self._runtime.workspace.is_denied(
-            "/".join(real.parts[1:])
-        )
+        return self._libraries.admit(path) if path and not self.is_denied(uri) else None
 
 
 def path_of(uri: str) -> str | None:

@@ -1,15 +1,18 @@
 """The symbols of a file, and of the workspace."""
 
+import asyncio
 import os
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
 from toolrig import JsonObject, ToolError, Workspace
 from toolrig.engines.files import Position
 from toolrig_generated.models.lsp import CodeSymbol
 from toolrig_handlers.lsp.server import LanguageServer
+from toolrig_handlers.lsp.slot import Slot
 from toolrig_handlers.lsp.sources import Source, Sources, position_of
 
 # The protocol numbers them from 1.
@@ -59,14 +62,34 @@ async def outline(server: LanguageServer, source: Source) -> list[Symbol]:
     return sorted(found, key=lambda symbol: symbol.position)
 
 
-async def search(server: LanguageServer, workspace: Workspace, query: str) -> list[Symbol]:
-    files = [path for path in server.survey.files if server.registration.covers(path)]
+async def search_all(slots: Sequence[Slot], workspace: Workspace, query: str) -> tuple[list[Symbol], list[str]]:
+    """What the servers find, and what must be said with it. It fails only if every server does."""
+    found: list[Symbol] = []
+    remarks, failures = [], []
+    asked = slots[:_MOST_PROJECTS]
+    for slot in asked:
+        try:
+            found += await slot.ask(partial(_search, workspace=workspace, query=query))
+        except ToolError as error:
+            failures.append(error)
+            remarks.append(f"Left out: the files of {slot.registration.name}. {error.message}")
+        remarks += slot.caveats
+    if len(failures) == len(asked):
+        raise failures[0]
+    if len(asked) < len(slots):
+        remarks.append(f"Only the outermost {len(asked)} of {len(slots)} projects were searched. Try file_grep.")
+    return found, remarks
+
+
+async def _search(server: LanguageServer, workspace: Workspace, query: str) -> list[Symbol]:
+    files = list(await asyncio.to_thread(server.own_files))
     if not query:
         return await _leading(server, workspace, files)
     if not server.offers("workspaceSymbol"):
         return []
     # TypeScript's servers search only the projects that have an open file.
-    anchors = [source async for source in _readable(workspace, _one_per_project(server, files))]
+    chosen = await asyncio.to_thread(_one_per_project, server, files)
+    anchors = [source async for source in _readable(workspace, chosen)]
     with server.opened(*anchors, *await server.overlooked_uses(workspace, query)):
         found = await server.ask("workspace/symbol", {"query": query}) or ()
     return [

@@ -31,6 +31,14 @@ class CallEnded(Event):
 
 
 @dataclass(frozen=True, slots=True)
+class FilesChanging(Event):
+    """A tool has locked these paths, and has not yet changed them. `FilesChanged` follows only if it does."""
+
+    change_id: str
+    locations: Sequence["Location"]
+
+
+@dataclass(frozen=True, slots=True)
 class FilesChanged(Event):
     """A tool changed files. A listener may answer with keys for that tool's result, such as `diagnostics`."""
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from toolrig.base.errors import ToolError
 from toolrig.base.threads import Value, in_thread
-from toolrig.core.events import FilesChanged
+from toolrig.core.events import FilesChanged, FilesChanging
 from toolrig.engines.files.document import Document, RangeEdit
 from toolrig.engines.files.journal import ChangeRecord, Journal
 from toolrig.engines.files.locks import PathLocks
@@ -78,6 +78,7 @@ async def begin(call: "Call", *locations: Location) -> AsyncIterator[Change]:
         transaction = Transaction(call, ticket, locations)
         change = Change(transaction)
         try:
+            await call.runtime.events.emit(FilesChanging(call, change.id, locations))
             yield change
             change.undoable = await in_thread(transaction.commit)
         except BaseException as error:
