@@ -199,3 +199,9 @@ def test_a_base_url_keeps_its_query(model, make_rig, monkeypatch):
     model.plays("Hi.")
     rig = make_rig(agent_base_url=os.environ["TOOLRIG_AGENT_BASE_URL"] + "?api-version=1")
     assert rig.data("delegate_task", prompt="Go")["answer"] == "Hi."
+
+
+def test_a_mistyped_proxy_is_named(model, rig, monkeypatch):
+    monkeypatch.setenv("no_proxy", "other.test")
+    monkeypatch.setenv("http_proxy", "htp://127.0.0.1")
+    assert "HTTP_PROXY" in rig.fails("unavailable", "delegate_task", prompt="Go").message

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from toolrig.engines.processes.sandbox.backend import View
+from toolrig.engines.processes.sandbox.docker import Docker
 from toolrig.engines.processes.sandbox.seatbelt import Seatbelt
 
 
@@ -25,12 +26,22 @@ def test_a_container_is_locked_down_and_removed_at_the_time_limit(docker_calls, 
     (workspace / "src").mkdir()
     rig = make_rig(sandbox_backend="docker", sandbox_image="team/image:1")
     data = rig.fails("timeout", "run_shell", command="echo 'a b'", cwd="src", sandbox=True, timeout_s=2).data
-    probe, run, removal = docker_calls()
+    probe, run, removal = (call for call in docker_calls() if call[0] != "info")
     assert data["sandbox"] == "docker" and probe[-1] == "team/image:1"
     assert run[-4:] == ["--entrypoint=bash", "team/image:1", "-c", "echo 'a b'"]
     assert {"--network=none", "--read-only", "--cap-drop=ALL", "--workdir=/workspace/src"} <= set(run)
     assert [word for word in run if "--mount" in word] == [f"--mount=type=bind,source={workspace},target=/workspace"]
     assert removal[:2] == ["rm", "--force"] and f"--name={removal[2]}" in run
+
+
+@pytest.mark.parametrize(("option", "user"), [("name=rootless", "0:0"), ("name=cgroupns", "1000:100")])
+def test_a_container_runs_as_whoever_can_write_the_workspace(docker_calls, tmp_path, monkeypatch, option, user):
+    (tmp_path / "bin/docker").write_text(f"""#!/bin/sh\necho '{{"SecurityOptions":["{option}"]}}'\n""")
+    monkeypatch.setattr(os, "getuid", lambda: 1000)
+    monkeypatch.setattr(os, "getgid", lambda: 100)
+    docker, view = Docker("image"), View(tmp_path, tmp_path, [], [], terminal=False)
+    docker.probe(view)
+    assert [word for word in docker.wrap(["true"], view) if word.startswith("--user")] == [f"--user={user}"]
 
 
 def test_a_path_is_never_part_of_a_seatbelt_profile():

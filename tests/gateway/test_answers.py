@@ -78,3 +78,10 @@ def test_lost_state_is_mentioned_with_a_remedy_that_works(rig):
     rig.data("mcp_manage", action="enable", name="demo", keep_alive=True)
     assert rig.call("mcp_tool_call", name="demo:count").message == ""
     assert text_of(rig, "demo:count") == "2"
+
+
+def test_lost_state_is_mentioned_through_the_facade_too(rig, make_rig):
+    register(rig)
+    facade = make_rig(profile="minicode", mode="auto")
+    failing = {"server": "demo", "tool": "raw", "args": {"result": json.dumps({"content": [], "isError": True})}}
+    assert ["keep_alive" in facade.call("mcp_call", **failing).message for _ in range(2)] == [False, True]

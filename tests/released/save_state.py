@@ -127,6 +127,8 @@ def gateway(home, rig, token):
     rig.data("mcp_manage", action="register", name="sums", **launch)
     launch = {"transport": "streamable_http", "url": f"{home.url}/mcp", "headers": {"Authorization": f"Bearer {token}"}}
     rig.data("mcp_manage", action="register", name="itself", enabled=False, refresh=False, **launch)
+    launch = {"transport": "sse", "url": f"{home.url}/sse"}
+    rig.data("mcp_manage", action="register", name="times-past", enabled=False, refresh=False, **launch)
 
 
 def language_server(home):

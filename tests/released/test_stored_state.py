@@ -264,12 +264,14 @@ def test_a_link_serves_the_download_that_it_has_left(server, rig, known):
     assert server.http.get(f"/download/{known['link']}").status_code == 410
 
 
-def test_gateway_servers_get_their_secrets(rig):
+def test_gateway_servers_get_their_secrets(rig, saved):
+    since_format_2 = [] if saved.name == "1" else [{"name": "times-past", "transport": "sse"}]
     holds(
         rig.data("mcp_manage", action="list")["servers"],
         [
             {"name": "itself", "enabled": False, "header_keys": ["Authorization"]},
             {"name": "sums", "enabled": True, "env_keys": ["API_KEY"], "tool_count": 1},
+            *since_format_2,
         ],
     )
     holds(rig.data("mcp_tool_search", query="add"), {"tools": [{"name": "sums:add"}]})

@@ -52,3 +52,11 @@ def test_a_proxy_that_refuses_a_tunnel_or_is_mistyped_is_named(proxy, rig, monke
     monkeypatch.setenv("HTTPS_PROXY", "htp://me:sesame@127.0.0.1")
     message = rig.fails("request_failed", "web_fetch", url="https://tea.example.test/").message
     assert "HTTPS_PROXY" in message and "sesame" not in message
+
+
+def test_a_search_goes_through_the_proxy_or_names_a_mistyped_one(proxy, make_rig, monkeypatch):
+    proxy.put("http://search.example.test/", status=303)
+    rig = make_rig(web_duckduckgo_url="http://search.example.test/")
+    assert rig.data("web_search", query="tea")["results"] == []
+    monkeypatch.setenv("HTTP_PROXY", "htp://127.0.0.1")
+    assert "HTTP_PROXY" in rig.fails("request_failed", "web_search", query="tea").message

@@ -52,7 +52,9 @@ class Endpoint:
     @asynccontextmanager
     async def connect(self) -> AsyncIterator[SdkClient]:
         headers = self._provider.headers(self._key)
-        client = await asyncio.to_thread(SdkClient, self._provider.sdk, headers, self._settings.agent_retries)
+        client = await asyncio.to_thread(
+            SdkClient, self._provider.sdk, self._base_url, headers, self._settings.agent_retries
+        )
         try:
             yield client
         finally:

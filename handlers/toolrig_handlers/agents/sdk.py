@@ -5,7 +5,8 @@ from collections.abc import Mapping
 
 import httpx2
 
-from toolrig import __version__
+from toolrig import ToolError, __version__
+from toolrig.engines.public_web import transport_to
 
 _CONNECT_TIMEOUT_S = 10
 _TRANSPORT_HEADERS = ("host", "accept", "accept-encoding", "connection", "content-length")
@@ -23,7 +24,11 @@ class RequestFailed(Exception):
 class SdkClient:
     """For one request at a time. Build it in a thread, as it imports the SDK and loads the certificates."""
 
-    def __init__(self, sdk: str, headers: Mapping[str, str], retries: int) -> None:
+    def __init__(self, sdk: str, base_url: httpx2.URL, headers: Mapping[str, str], retries: int) -> None:
+        try:
+            transport = transport_to(base_url)
+        except httpx2.ProxyError as error:
+            raise ToolError("unavailable", str(error)) from None
         self._sdk = importlib.import_module(sdk)
         self._headers = {"Content-Type": "application/json", "User-Agent": f"toolrig/{__version__}", **headers}
         self._tries = 0
@@ -34,7 +39,7 @@ class SdkClient:
             max_retries=retries,
             # Only the agent's own time budget limits a reply.
             timeout=httpx2.Timeout(None, connect=_CONNECT_TIMEOUT_S),
-            http_client=httpx2.AsyncClient(event_hooks={"request": [self._before_each_try]}),
+            http_client=httpx2.AsyncClient(transport=transport, event_hooks={"request": [self._before_each_try]}),
         )
 
     async def post(self, url: httpx2.URL, body: bytes) -> httpx2.Response:

@@ -16,7 +16,8 @@ async def mcp_call(call: Call, args: McpCallInput) -> Reply[str]:
     except ToolError as error:
         # The message has only the start of the server's reason, and a facade's caller is shown no data.
         if "result" in error.data and not error.data.get("truncated"):
-            raise ToolError(error.code, f"{listed_name} failed: {_text_of(error.data['result'])}") from error
+            reason = lines(_text_of(error.data["result"]), error.data.get("notice"))
+            raise ToolError(error.code, f"{listed_name} failed: {reason}") from error
         raise ToolError(error.code, in_other_words(error.message, {Advice(name): listed_name})) from error
     return Reply(_text_of(reply.output.result), reply.message, reply.images)
 

@@ -22,17 +22,16 @@ from toolrig_handlers.gateway.masking import Mask
 from toolrig_handlers.gateway.registry import Registry, split_name
 
 _ERROR_SHOWN = 1_000
-_STATE_LOST = (
-    "The server was connected anew, so any state from earlier calls is gone. "
-    "To keep it, `enable` the server with `keep_alive: true` in mcp_manage."
-)
+_STATE_LOST = "The server was connected anew, so any state from earlier calls is gone. `keep_alive: true` keeps it."
 
 
 async def mcp_tool_call(call: Call, args: McpToolCallInput) -> Reply[McpToolCallOutput]:
     server_name, tool = split_name(args.name)
     server = await call.service(Registry).enabled(server_name)
     mask = Mask(server.launch)
-    notice = _STATE_LOST if call.service(Connections).has_lost_state(server) else ""
+    notice = ""
+    if call.service(Connections).has_lost_state(server):
+        notice = f"{_STATE_LOST} {call.service(Registry).advice('enable')}"
 
     async def relay(progress: float, total: float | None, message: str | None) -> None:
         await call.progress(mask(message) or f"{progress:g}{f' of {total:g}' if total else ''}")
@@ -50,7 +49,8 @@ async def mcp_tool_call(call: Call, args: McpToolCallInput) -> Reply[McpToolCall
     if answer.is_error:
         cause = " ".join(block.get("text", "") for block in result["content"]).strip()[:_ERROR_SHOWN]
         message = worded(Advice(args.name), f" failed: {cause or 'no reason given'}")
-        raise ToolError("downstream_error", sentences(message, notice), name=args.name, result=result)
+        extra = {"notice": notice} if notice else {}
+        raise ToolError("downstream_error", sentences(message, notice), name=args.name, result=result, **extra)
     return Reply(McpToolCallOutput(name=args.name, result=result), notice, images=images)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import httpx2
 
 from toolrig import Call, Reply, ToolError
+from toolrig.engines.public_web import transport_to
 from toolrig_generated.models.web import Settings, WebResult, WebSearchInput, WebSearchOutput
 from toolrig_handlers.web.download import HEADERS, Download, reaching, read_capped
 from toolrig_handlers.web.duckduckgo import parse_results
@@ -70,7 +71,7 @@ async def _post(service: str, url: str, settings: Settings, **request: Any) -> D
     """The owner chose this URL, so it need not be public, and the user's proxy applies."""
     async with (
         reaching(f"Asking {service}", settings.web_timeout_s),
-        httpx2.AsyncClient(headers=HEADERS, timeout=None) as client,
+        httpx2.AsyncClient(headers=HEADERS, timeout=None, transport=transport_to(httpx2.URL(url))) as client,
     ):
         return await read_capped(await client.send(client.build_request("POST", url, **request), stream=True))
 

@@ -86,6 +86,11 @@ def proxy_for(scheme: str, host: str, port: int | None = None) -> httpx2.Proxy |
         raise httpx2.ProxyError(f"{kind.upper()}_PROXY is not an http, https or socks5 URL.") from None
 
 
+def transport_to(url: httpx2.URL) -> httpx2.AsyncHTTPTransport:
+    """For a URL that the owner chose: unchecked, and through the proxy that `proxy_for` gives."""
+    return httpx2.AsyncHTTPTransport(proxy=proxy_for(url.scheme, url.host, url.port))
+
+
 async def checked_route(
     host: str, proxy: httpx2.Proxy | None, allowed_hosts: Sequence[str] = (), resolve: Resolver = system_resolver
 ) -> Route:

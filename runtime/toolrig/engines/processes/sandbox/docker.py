@@ -3,14 +3,18 @@
 import csv
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path, PurePath, PurePosixPath
 
+from toolrig.base.errors import ToolError
+from toolrig.engines.processes.launching import run_blocking
 from toolrig.engines.processes.sandbox.backend import View
 from toolrig.engines.processes.tree import CONTAINER_PREFIX
 
 _WORKSPACE = PurePosixPath("/workspace")
+_INFO_TIMEOUT_S = 30
 
 
 class Docker:
@@ -19,6 +23,7 @@ class Docker:
 
     def __init__(self, image: str) -> None:
         self._image = image
+        self._is_rootless = False
         self.remedy = f"docker pull {image}"
         self.advice = f"Start Docker, and run `{self.remedy}`."
 
@@ -36,7 +41,10 @@ class Docker:
         ]
         if view.terminal:
             options.append("--tty")
-        if sys.platform != "win32":
+        if self._is_rootless:
+            # There the container's root is the user, and any other id could not write to the workspace.
+            options.append("--user=0:0")
+        elif sys.platform != "win32":
             options.append(f"--user={os.getuid()}:{os.getgid()}")
         options += [_mount("type=bind", f"source={path}", f"target={path}", "readonly") for path in view.readable]
         hidden = view.to_hide()
@@ -48,7 +56,19 @@ class Docker:
         return [self.program, "run", *options, f"--entrypoint={PurePath(argv[0]).name}", self._image, *argv[1:]]
 
     def probe(self, view: View) -> list[str]:
+        """Blocks, as it first asks what kind of engine this is."""
+        if sys.platform != "win32" and os.getuid() != 0:
+            self._is_rootless = self._engine_is_rootless()
         return [self.program, "image", "inspect", "--format={{.Id}}", self._image]
+
+    def _engine_is_rootless(self) -> bool:
+        try:
+            info = run_blocking([self.program, "info", "--format={{json .}}"], _INFO_TIMEOUT_S)
+        except ToolError:
+            # The probe itself reports an engine that does not answer.
+            return False
+        # Docker's words, and Podman's.
+        return re.search(rb'"name=rootless"|"rootless":\s*true', info.stdout) is not None
 
     def interpreter(self, name: str, own: Path | None) -> str | None:
         return name
