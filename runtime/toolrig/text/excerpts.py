@@ -38,7 +38,8 @@ def whole_characters(data: bytes) -> bytes:
     for back in range(1, min(4, len(data) + 1)):
         byte = data[-back]
         if byte & 0xC0 != 0x80:
-            length = 4 if byte >= 0xF0 else 3 if byte >= 0xE0 else 2 if byte >= 0xC0 else 1
+            # A character's first byte gives its length.
+            length = 1 + (byte >= 0xC0) + (byte >= 0xE0) + (byte >= 0xF0)
             return data[:-back] if length > back else data
     return data
 

@@ -57,7 +57,9 @@ def command(tool: str, text: str, **flags: Any) -> None:
         return result
 
     result = run_with_runtime(flags, call_and_print)
-    sys.exit(128 + signals[0] if signals else 0 if result.ok else 1)
+    if signals:
+        sys.exit(128 + signals[0])
+    sys.exit(0 if result.ok else 1)
 
 
 def _parse(text: bytes) -> JsonObject:

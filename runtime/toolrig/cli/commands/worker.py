@@ -102,9 +102,12 @@ def install(**flags: Any) -> None:
 def status(**flags: Any) -> None:
     """Say whether the service runs. Exits with 1 if it does not."""
     unit = _unit(flags)
-    active = unit.path.exists() and unit.is_active()
-    state = "running" if active else "installed, but not running" if unit.path.exists() else "not installed"
-    click.echo(f"{unit.name} is {state}." + (f" {unit.advice}" if unit.path.exists() else ""))
+    if not unit.path.exists():
+        click.echo(f"{unit.name} is not installed.")
+        sys.exit(1)
+    active = unit.is_active()
+    state = "running" if active else "installed, but not running"
+    click.echo(f"{unit.name} is {state}. {unit.advice}")
     sys.exit(0 if active else 1)
 
 

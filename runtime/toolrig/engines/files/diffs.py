@@ -34,13 +34,18 @@ def of_file(
     stated: Encoding | None = None,
 ) -> str:
     """A path is None where the file does not exist, and its content is None where it was too large to read."""
-    header = f"--- {f'a/{old_path}' if old_path else '/dev/null'}\n+++ {f'b/{new_path}' if new_path else '/dev/null'}\n"
+    old_name = f"a/{old_path}" if old_path else "/dev/null"
+    new_name = f"b/{new_path}" if new_path else "/dev/null"
+    header = f"--- {old_name}\n+++ {new_name}\n"
     old, new = _decoded(before, after, stated)
     if old is None or new is None:
         return f"{header}Binary or very large content is not shown\n"
     if all(encodings.ends_lines_with_cr([text]) for text in (old, new)):
         old, new = old.replace("\r", "\n"), new.replace("\r", "\n")
-    return header + body if (body := hunks(old, new, limit)) or old_path != new_path else ""
+    body = hunks(old, new, limit)
+    if not body and old_path == new_path:
+        return ""
+    return header + body
 
 
 def _decoded(before: bytes | None, after: bytes | None, stated: Encoding | None) -> tuple[str | None, str | None]:
@@ -179,4 +184,6 @@ def _count_lines(text: str, start: int, end: int) -> int:
 
 
 def _range(line: int, count: int) -> str:
-    return str(line) if count == 1 else f"{line if count else line - 1},{count}"
+    if count == 0:
+        return f"{line - 1},0"
+    return str(line) if count == 1 else f"{line},{count}"

@@ -22,6 +22,7 @@ from toolrig.remote.link.handshake import Hello
 
 _HELLO_S = 30
 _NO_STORE = {"Cache-Control": "no-store"}
+_STATUS_OF_REFUSAL = {"bad_invite": 401, "invalid_argument": 400}
 _FINAL_REFUSALS = ("unknown_worker", "revoked", "protocol")
 
 
@@ -46,7 +47,7 @@ async def _invited(
         await fleet.runtime.store.read(fleet.registry.open_invite, _bearer(request))
         return await respond(fleet, request)
     except ToolError as error:
-        status = 401 if error.code == "bad_invite" else 400 if error.code == "invalid_argument" else 503
+        status = _STATUS_OF_REFUSAL.get(error.code, 503)
         return JSONResponse({"error": error.code, "error_description": error.message}, status)
 
 
