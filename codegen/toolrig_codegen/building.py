@@ -145,6 +145,7 @@ def _tool(document: Document, section: str, name: str) -> Tool:
         queue=spec.get("queue", "writes" if spec["effect"] == "write" else "none"),
         command_parameter=spec.get("command"),
         in_plan_mode=spec.get("in_plan_mode", {}),
+        preview=spec.get("preview", {}),
         visibility=spec.get("visibility", "model"),
         ui=spec.get("ui"),
         audit=spec.get("audit", True),

@@ -133,6 +133,7 @@ def _group_names(pack: Pack, document: Document, group: Group) -> Iterator[Probl
             case = (*here, "cases", str(tool.policy_parameter), value, "scopes")
             yield from _all_known(document, case, "scope", pack.scopes)
         replaced = [("in_plan_mode", name) for name in tool.in_plan_mode]
+        replaced += [("preview", name) for name in tool.preview.get("lines", ())]
         for key, parameter in (("cases", tool.policy_parameter), ("command", tool.command_parameter), *replaced):
             if parameter is not None and parameter not in tool.input["properties"]:
                 yield _unknown(document, (*here, key), "parameter", parameter, tool.input["properties"])

@@ -70,6 +70,7 @@ class Tool:
     queue: str
     command_parameter: str | None
     in_plan_mode: Mapping[str, object]
+    preview: Mapping[str, Any]
     visibility: str
     ui: str | None
     audit: bool

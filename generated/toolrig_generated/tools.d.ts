@@ -433,6 +433,13 @@ export type LiveCall = {
   started_at: number;
 };
 
+export type LiveGrant = {
+  id: string;
+  allows: string;
+  session_id: string | null;
+  since: number;
+};
+
 export type LiveMachine = {
   name: string;
   online: boolean;
@@ -448,6 +455,7 @@ export type LiveState = {
   running: Array<LiveCall>;
   machines: Array<LiveMachine>;
   sessions?: Array<LiveTask>;
+  grants?: Array<LiveGrant>;
 };
 
 export type LiveTask = {

@@ -25,7 +25,8 @@ async def todo_read(call: Call, args: TodoReadInput) -> TodoList:
 async def ask_user(call: Call, args: AskUserInput) -> AskUserOutput:
     answer = await call.ask(Question("question", args.question, tuple(dict.fromkeys(args.options or ()))))
     if not answer.accepted:
-        raise ToolError("declined", "The user did not answer. Go on by your own judgement, or stop and say why.")
+        verdict = "Nobody answered." if answer.dismissed else "The user chose not to answer."
+        raise ToolError("declined", f"{verdict} Go on by your own judgement, or stop and say why.")
     return AskUserOutput(answer=answer.text)
 
 

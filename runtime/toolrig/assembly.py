@@ -7,13 +7,13 @@ from toolrig.core.events import CallEnded
 from toolrig.core.pipeline import Pipeline
 from toolrig.core.runtime import Runtime
 from toolrig.engines.sessions.tracking import record_activity, track_session
-from toolrig.remote.routing import route
+from toolrig.remote.routing import preview_on_worker, route
 from toolrig.settings.sources import Sources
 
 
 def build_runtime(sources: Sources, *, clock: Callable[[], float] = time.time) -> Runtime:
     """A runtime with Logical Sessions, routing to workers, and recovery of a dead server's processes."""
-    pipeline = Pipeline(track_session=track_session, route=route)
+    pipeline = Pipeline(track_session=track_session, route=route, preview_on_worker=preview_on_worker)
     runtime = Runtime(sources, pipeline, recoveries=[_end_abandoned_processes], clock=clock)
     runtime.events.listen(CallEnded, record_activity)
     return runtime

@@ -276,6 +276,7 @@ tools:
   browser_run_script:
     description: "Run a Python Playwright script. Launch with executable_path=os.environ['TOOLRIG_BROWSER_EXECUTABLE']."
     effect: execute
+    preview: {lines: [script], function: "shared.previews:in_folder"}
     scopes: [browser:use, shell:execute]
     remote: true
     mixins: [session]

@@ -47,6 +47,7 @@ tools:
       that the command started, and fails with the output so far. With `persist_on_timeout` both streams come
       as `stdout`, and a time-out is no failure: the same process runs on as `job_id`.
     effect: execute
+    preview: {lines: [command, stdin], function: "shared.previews:in_folder"}
     scopes: [shell:read, shell:execute]
     remote: true
     idempotency: true
@@ -76,6 +77,7 @@ tools:
     description: Run Python code, in the workspace's virtual environment if it has one.
     details: The code is saved as `script_path`, and can import modules from `cwd`. The rest is as in `run_shell`.
     effect: execute
+    preview: {lines: [code], function: "shared.previews:in_folder"}
     scopes: [shell:read, shell:execute]
     remote: true
     mixins: [session, purpose]
@@ -99,6 +101,7 @@ tools:
     description: "Run Python or Node.js code in the sandbox: no network, and only the workspace is writable."
     details: No shell is involved. Without a working sandbox the call is refused, whatever the settings say.
     effect: execute
+    preview: {lines: [code]}
     scopes: [shell:read, shell:execute]
     remote: true
     mixins: [optional_session]

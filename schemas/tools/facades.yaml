@@ -96,6 +96,7 @@ tools:
     description: Create or replace a whole file atomically, making its folders.
     effect: write
     checkpoint: false
+    preview: {files: true}
     scopes: &writing [shell:read, shell:write]
     mixins: [optional_session]
     result: text
@@ -113,6 +114,7 @@ tools:
     description: Replace text that occurs once in a file. Other indentation and trailing space are tolerated.
     effect: write
     checkpoint: false
+    preview: {files: true}
     scopes: *writing
     mixins: [optional_session]
     result: text
@@ -134,6 +136,7 @@ tools:
     description: Make several replacements in one file, all or none. Each `search` must match once, as in edit.
     effect: write
     checkpoint: false
+    preview: {files: true}
     scopes: *writing
     mixins: [optional_session]
     result: text
@@ -152,6 +155,7 @@ tools:
     description: Move or rename a file or folder, or bring one back from the trash. What is at `to` goes to the trash first.
     effect: write
     checkpoint: false
+    preview: {files: true}
     scopes: *writing
     mixins: [optional_session]
     result: text
@@ -160,7 +164,7 @@ tools:
         from: {type: string, description: What to move.}
         to: {type: string, description: Its whole new path.}
       required: [from, to]
-    errors: [not_found, already_exists, not_a_file, not_a_directory, outside_workspace, denied_path]
+    errors: [not_found, already_exists, not_a_file, not_a_directory, outside_workspace, denied_path, stale_file]
     examples:
       - given: {files: {draft.md: new, final.md: old}}
         input: {from: draft.md, to: final.md}
@@ -170,6 +174,7 @@ tools:
     description: Move a file, symlink or empty folder to the trash, from where move_file brings it back.
     effect: write
     checkpoint: false
+    preview: {files: true}
     scopes: *writing
     mixins: [optional_session]
     result: text
@@ -177,7 +182,7 @@ tools:
       properties:
         path: {type: string, description: What to delete.}
       required: [path]
-    errors: [not_found, not_a_file, not_a_directory, outside_workspace, denied_path, not_empty]
+    errors: [not_found, not_a_file, not_a_directory, outside_workspace, denied_path, not_empty, stale_file]
     examples:
       - given: {files: {old.txt: bye}}
         input: {path: old.txt}
@@ -187,6 +192,7 @@ tools:
     description: Run a shell command and give its output and exit code. For servers and long work, set `background`.
     details: The time limit is rounded up to whole seconds. A background command has none, and ends with the server.
     effect: execute
+    preview: {lines: [cmd], function: "shared.previews:in_folder"}
     scopes: &executing [shell:read, shell:execute]
     mixins: [optional_session]
     result: text
@@ -227,6 +233,7 @@ tools:
   bash_kill:
     description: Stop a background command and every process that it started.
     effect: write
+    preview: {function: "facades.previews:kill"}
     scopes: *executing
     queue: none
     mixins: [optional_session]

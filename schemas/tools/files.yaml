@@ -162,6 +162,7 @@ tools:
     description: Create or replace a whole file atomically, making its folders.
     effect: write
     checkpoint: false
+    preview: {files: true}
     scopes: [shell:read, shell:write]
     remote: true
     mixins: [session, purpose]
@@ -195,6 +196,7 @@ tools:
     details: Edits apply in order, each to the result of those before it.
     effect: write
     checkpoint: false
+    preview: {files: true}
     scopes: [shell:read, shell:write]
     remote: true
     mixins: [session, purpose]
@@ -233,6 +235,7 @@ tools:
     description: Apply a unified or git diff, a `*** Begin Patch` envelope, or SEARCH/REPLACE blocks after their paths. All files or none.
     effect: write
     checkpoint: false
+    preview: {files: true}
     scopes: [shell:read, shell:write]
     remote: true
     mixins: [session, purpose]
@@ -276,6 +279,7 @@ tools:
     description: Move a file, symlink or folder to the trash.
     effect: write
     checkpoint: false
+    preview: {files: true}
     scopes: [shell:read, shell:write]
     remote: true
     mixins: [session, purpose]
@@ -294,7 +298,7 @@ tools:
         undoable: {type: boolean, description: Whether it can be undone.}
         diagnostics: {$ref: Diagnostics}
       required: [path, deleted, change_id, undoable]
-    errors: [not_found, not_a_file, not_a_directory, outside_workspace, denied_path, not_empty]
+    errors: [not_found, not_a_file, not_a_directory, outside_workspace, denied_path, not_empty, stale_file]
     examples:
       - given: {files: {old.txt: bye}}
         input: {path: old.txt}
@@ -304,6 +308,7 @@ tools:
     description: Move or rename a file, symlink or folder. Also brings one back from its trash path.
     effect: write
     checkpoint: false
+    preview: {files: true}
     scopes: [shell:read, shell:write]
     remote: true
     mixins: [optional_session, purpose]

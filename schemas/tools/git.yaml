@@ -154,6 +154,7 @@ tools:
   git_commit:
     description: Commit the given paths, all changes, or else what is staged. Never pushes.
     effect: write
+    preview: {lines: [message]}
     gated: true
     scopes: [shell:read, shell:execute]
     remote: true

@@ -65,6 +65,7 @@ tools:
   job_start:
     description: Start a shell command in the background. Its output and exit code are kept, even if the server stops.
     effect: execute
+    preview: {lines: [command], function: "shared.previews:in_folder"}
     scopes: [shell:read, shell:execute]
     sub_agents: false
     remote: true
@@ -176,6 +177,7 @@ tools:
     details: For a job that has ended, this ends whatever it left in the background.
     # It starts nothing, so the allowlist mode lets an agent stop what it was allowed to start.
     effect: write
+    preview: {function: "jobs.previews:stop"}
     queue: none
     scopes: [shell:read, shell:execute]
     sub_agents: false
@@ -202,6 +204,7 @@ tools:
   job_retry:
     description: Run an ended job again, under the same id and with a fresh log.
     effect: execute
+    preview: {function: "jobs.previews:retry"}
     scopes: [shell:read, shell:execute]
     sub_agents: false
     remote: true

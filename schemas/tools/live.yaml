@@ -47,6 +47,15 @@ types:
       mode: {type: string, description: Its permission mode.}
     required: [name, online, workdir, platform, mode]
 
+  LiveGrant:
+    type: object
+    properties:
+      id: {type: string, description: Its id.}
+      allows: {type: string, description: "What it allows, and for how long."}
+      session_id: {type: [string, "null"], description: The task with which it ends.}
+      since: {type: number, description: When it was given.}
+    required: [id, allows, session_id, since]
+
   LiveState:
     type: object
     description: Left out if `known` is still its digest.
@@ -57,6 +66,7 @@ types:
       running: {type: array, items: {$ref: LiveCall}, description: Its calls under way.}
       machines: {type: array, items: {$ref: LiveMachine}, description: "This machine, then the workers."}
       sessions: {type: array, items: {$ref: LiveTask}, description: All Logical Sessions; only at /ui.}
+      grants: {type: array, items: {$ref: LiveGrant}, description: The standing grants; only at /ui.}
     required: [todos, running, machines]
 
 tools:

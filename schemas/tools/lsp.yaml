@@ -241,6 +241,7 @@ tools:
     description: Rename a symbol in every file, as one undoable change. Give `position` or `symbol`.
     effect: write
     checkpoint: false
+    preview: {files: true}
     scopes: [shell:read, shell:write]
     remote: true
     mixins: [optional_session]

@@ -30,6 +30,7 @@ tools:
   shell_start:
     description: Open a terminal that keeps its state between calls, for a shell, a REPL or any interactive program.
     effect: execute
+    preview: {lines: [command], function: "shared.previews:in_folder"}
     scopes: [shell:read, shell:execute]
     sub_agents: false
     remote: true
@@ -61,6 +62,7 @@ tools:
       Without `until`, the wait ends when the program shows a prompt again. The echo of the typed text never matches
       `until`.
     effect: execute
+    preview: {lines: [input_text], function: "terminals.previews:send"}
     scopes: [shell:read, shell:execute]
     sub_agents: false
     remote: true
@@ -138,6 +140,7 @@ tools:
     description: Close a terminal and end every process that it started.
     # It starts nothing, so the allowlist mode lets an agent stop what it was allowed to start.
     effect: write
+    preview: {function: "terminals.previews:stop"}
     queue: none
     scopes: [shell:read, shell:execute]
     sub_agents: false

@@ -52,6 +52,20 @@ def test_an_approval_is_asked_at_the_terminal(call, terminal, ran, typed, code, 
     assert ran() == marks
 
 
+@pytest.mark.parametrize(("typed", "said"), [(b"not that file\n", "and said: not that file"), (b"1\n", "")])
+def test_the_terminal_shows_a_diff_and_takes_a_grant_or_a_reason(terminal, workspace, typed, said):
+    person, program = terminal
+    arguments = json.dumps({"path": "src/a.txt", "content": "one\n"})
+    command = [*TOOLRIG, "call", "file_write", "--mode", "ask", "--workspace", workspace, "--json", arguments]
+    with subprocess.Popen(command, stdin=program, stderr=program, stdout=subprocess.PIPE) as process:
+        shown = read_until(person, b"[y/N] ")
+        os.write(person, typed)
+        assert said in json.loads(process.communicate()[0])["message"]
+    assert "+one" in shown
+    assert "1  yes, and allow edits under src/" in shown
+    assert (workspace / "src/a.txt").exists() == (not said)
+
+
 def test_a_choice_is_picked_by_number_while_stdin_is_a_pipe(call, terminal):
     person, program = terminal
     process = call("drill_ask", {"questions": ["Which\x1b[2J?"], "choices": ["red", "teal"]}, stderr=program)

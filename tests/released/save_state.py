@@ -3,6 +3,7 @@
 The copy is taken in the middle of work, as a killed server would leave it, so that recovery has something to read too.
 """
 
+import json
 import os
 import re
 import shlex
@@ -151,6 +152,18 @@ def workers(home, rig):
     return {"invite": rig.data("remote_manage", action="invite", name="spare", workdir="builds")["code"]}
 
 
+def grant(home, rig):
+    """A command prefix that is allowed for a task, given at the terminal."""
+    task = rig.data("session_manage", action="start", label="granted")["session_id"]
+    person, program = os.openpty()
+    arguments = json.dumps({"command": "echo granted", "logical_session_id": task})
+    os.write(person, b"1\n")
+    home.cli("call", "run_shell", "--mode", "ask", "--json", arguments, stdin=program)
+    os.close(person)
+    os.close(program)
+    return {"granted_task": task}
+
+
 def unfinished(stack, home, server, rig, known):
     """A question that waits for its answer, and a transfer that is stuck halfway."""
     address = server.url.replace("http", "ws") + "/ui/questions"
@@ -180,6 +193,7 @@ def main():
         rig = server.connect(home.cli("token", "create", "--scopes", "all", "--name", "editor"))
         known = tasks(rig)
         memory(rig)
+        known |= grant(home, rig)
         changes(rig, known["task"])
         known |= jobs(stack, rig) | access(home, server) | links(server, rig)
         gateway(home, rig, known["script_token"])

@@ -73,8 +73,10 @@ class Installation:
         self.cable.port = server.port
         return server
 
-    def cli(self, *arguments):
-        done = subprocess.run(self._argv(arguments), cwd=self.workspace, capture_output=True, encoding="utf-8")
+    def cli(self, *arguments, stdin=None):
+        done = subprocess.run(
+            self._argv(arguments), cwd=self.workspace, stdin=stdin, capture_output=True, encoding="utf-8"
+        )
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout.strip()
 

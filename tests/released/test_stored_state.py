@@ -125,6 +125,16 @@ def test_a_task_resumes(rig, known):
     )
 
 
+def test_a_tasks_grant_still_spares_the_question(home, known, monkeypatch):
+    if "granted_task" not in known:
+        pytest.skip("this format had no grants")
+    assert "`echo granted *` for this task" in home.cli("grants", "list")
+    monkeypatch.setenv("TOOLRIG_MODE", "ask")
+    rig = home.serve().connect()
+    rig.data("run_shell", command="echo granted again", logical_session_id=known["granted_task"])
+    rig.fails("nobody_to_ask", "run_shell", command="echo other", logical_session_id=known["granted_task"])
+
+
 def test_a_task_keeps_its_activity_and_learns_of_the_call_that_was_cut_short(rig, known):
     holds(
         rig.data("session_manage", action="get", session_id=known["task"])["recent_activity"],
@@ -146,7 +156,8 @@ def test_an_ended_task_keeps_its_result(home, rig, known):
         rig.data("session_manage", action="get", session_id=known["ended_task"]),
         {"status": "completed", "result": {"value": {"parsers": 2}, "summary": "There are two."}},
     )
-    assert {one["label"] for one in json.loads(home.cli("sessions", "--json"))} == {"survey", "commas"}
+    labels = {"survey", "commas", "granted"} if "granted_task" in known else {"survey", "commas"}
+    assert {one["label"] for one in json.loads(home.cli("sessions", "--json"))} == labels
 
 
 def test_the_workspaces_todos(rig):

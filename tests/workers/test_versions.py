@@ -10,6 +10,7 @@ import mcp_types as types
 import psutil
 import pytest
 
+from tests.permissions.user import User
 from tests.support.workers import Worker
 from tests.workers.trees import copy, plant, snapshot
 from toolrig import ToolError
@@ -78,6 +79,16 @@ def test_a_released_worker_can_ask_for_an_approval(server, join_released):
     controller.data("file_write", machine="old", path="a.txt", content="approved")
     assert (old.workspace / "a.txt").read_text() == "approved"
     assert "On worker old" in asked[0]
+
+
+def test_a_released_worker_cannot_preview_so_its_controller_shows_the_arguments(patient, make_http, join_released):
+    user = User()
+    controller = make_http(mode="ask").connect(**user.client())
+    old = join_released(controller)
+    controller.data("file_write", machine="old", path="a.txt", content="approved")
+    assert (old.workspace / "a.txt").read_text() == "approved"
+    assert "cannot show" in user.messages[-1]
+    assert 'content: "approved"' in user.messages[-1]
 
 
 def test_remote_tools_require_no_result_key_that_a_released_worker_lacks(released_path):

@@ -27,7 +27,7 @@ def emit_tool_json(project: Project, pack: Pack) -> Files:
         project.generated / "vocabulary.json": json_file(vocabulary),
     }
     for group in pack.groups:
-        records = [_record(pack, tool) for tool in group.operations]
+        records = [_record(pack, tool) | _preview(project, tool) for tool in group.operations]
         contracts = {tool.name: _contract(pack, tool) for tool in group.operations}
         files[project.generated / f"tools/{group.name}.json"] = json_file(records)
         files[project.generated / f"contracts/{group.name}.json"] = json_file(contracts)
@@ -119,6 +119,13 @@ def _deprecations(pack: Pack, tool: Tool) -> Iterator[JsonObject]:
         for value, advice in enum.get("deprecated_values", {}).items():
             if advice:
                 yield {"parameter": name, "value": value, "notice": shapes.deprecation(advice, f"`{name}: {value}`")}
+
+
+def _preview(project: Project, tool: Tool) -> JsonObject:
+    recipe = dict(tool.preview)
+    if "function" in recipe:
+        recipe["function"] = f"{project.handlers.name}.{recipe['function']}"
+    return {"preview": recipe} if recipe else {}
 
 
 def _contract(pack: Pack, tool: Tool) -> JsonObject:

@@ -38,6 +38,13 @@ class LiveMachine(Model):
     mode: str
 
 
+class LiveGrant(Model):
+    id: str
+    allows: str
+    session_id: str | None
+    since: float
+
+
 class LiveState(Model):
     model_config = ConfigDict(
         arbitrary_types_allowed=True,
@@ -48,6 +55,7 @@ class LiveState(Model):
     running: list[LiveCall]
     machines: list[LiveMachine]
     sessions: list[LiveTask] | None = None
+    grants: list[LiveGrant] | None = None
 
 
 class WorkspaceOpenInput(Model):

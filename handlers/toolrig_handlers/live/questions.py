@@ -11,8 +11,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict
 
 from toolrig import Call, JsonObject, Runtime, Service, Tables, ToolError
-from toolrig.core.asking import Answer, Question, no_way_to_ask, nobody_to_ask
+from toolrig.core.asking import Answer, Offer, Question, no_way_to_ask, nobody_to_ask
 from toolrig.core.instances import Instance
+from toolrig.core.permissions.offers import describe
 from toolrig.text.loggable import clip
 
 _TABLES = Tables(
@@ -59,16 +60,20 @@ class Questions(Service):
                 found.append({"id": row["id"], **json.loads(row["question"])})
         return found
 
-    def answer(self, question_id: str, answer: Answer) -> JsonObject:
-        """Returns the question. Only the first answer counts."""
+    def answer(self, question_id: str, *, accepted: bool, text: str, offer: int | None) -> JsonObject:
+        """`offer` is a place in the question's offers. Returns the question. Only the first answer counts."""
         with self.runtime.store.transaction(_TABLES) as database:
             question = next((one for one in self.pending() if one["id"] == question_id), None)
             if question is None:
                 raise ToolError("not_found", "This was answered already, or its call has ended.")
-            if answer.accepted and question["choices"] and answer.text not in question["choices"]:
-                raise ToolError("invalid_argument", "The answer must be one of the choices.")
-            given = json.dumps(asdict(answer))
-            database.execute("UPDATE live_questions SET answer = ? WHERE id = ?", (given, question_id))
+            if accepted and question["kind"] == "question" and not text.strip():
+                raise ToolError("invalid_argument", "The answer is empty.")
+            given: JsonObject = {"accepted": accepted, "text": text}
+            if accepted and offer is not None:
+                if offer >= len(question.get("offers", ())):
+                    raise ToolError("invalid_argument", "The question makes no such offer.")
+                given["offer"] = offer
+            database.execute("UPDATE live_questions SET answer = ? WHERE id = ?", (json.dumps(given), question_id))
         return question
 
     def is_watched(self) -> bool:
@@ -85,6 +90,7 @@ class Questions(Service):
         question_id = "q_" + os.urandom(12).hex()
         shown = {
             **asdict(question),
+            "offers": [describe(offer) for offer in question.offers],
             "call_id": call.id,
             "tool": call.name,
             "client": clip(call.caller.client),
@@ -92,9 +98,9 @@ class Questions(Service):
         }
         record = (question_id, self._instance.id, json.dumps(shown))
         store = self.runtime.store
-        await store.run(store.rows, _TABLES, "INSERT INTO live_questions VALUES (?, ?, ?, NULL)", record)
         try:
-            return await self._answer_to(call, question_id)
+            await store.run(store.rows, _TABLES, "INSERT INTO live_questions VALUES (?, ?, ?, NULL)", record)
+            return await self._answer_to(call, question_id, question.offers)
         finally:
             await store.run(self._forget, question_id)
 
@@ -102,14 +108,15 @@ class Questions(Service):
     def _instance(self) -> Instance:
         return self.runtime.services.get(Instance)
 
-    async def _answer_to(self, call: Call, question_id: str) -> Answer:
+    async def _answer_to(self, call: Call, question_id: str, offers: tuple[Offer, ...]) -> Answer:
         store, query = self.runtime.store, "SELECT answer FROM live_questions WHERE id = ?"
         unwatched_s = 0.0
         while unwatched_s < _RELOAD_S:
             await asyncio.sleep(_LOOK_S)
             row = await store.read(store.row, _TABLES, query, (question_id,))
             if row and row["answer"]:
-                return Answer(**json.loads(row["answer"]))
+                given = json.loads(row["answer"])
+                return Answer(given["accepted"], given["text"], offers[given["offer"]] if "offer" in given else None)
             unwatched_s = 0 if self.is_watched() else unwatched_s + _LOOK_S
         raise nobody_to_ask(call, "the Live Workspace was closed before one came")
 

@@ -10,15 +10,15 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from pydantic import ValidationError
+from pydantic import NonNegativeInt, ValidationError
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from toolrig import Caller, JsonObject, Model, Result, Runtime, ToolError
-from toolrig.core.asking import Answer
-from toolrig.core.pipeline.record import new_entry
+from toolrig.core.entries import new_entry
+from toolrig.core.permissions.grants import Grants
 from toolrig.http.auth.owner import Owner
 from toolrig.http.auth.rate_limit import TooManyAttempts
 from toolrig.http.endpoints import Endpoint, peer_of
@@ -48,7 +48,13 @@ class _ToolCall(Model):
 class _Answer(Model):
     id: str
     accepted: bool
+    # An answer, or the reason for a refusal.
     text: str = ""
+    offer: NonNegativeInt | None = None
+
+
+class _Revocation(Model):
+    id: str
 
 
 class _Logout(Model):
@@ -62,6 +68,7 @@ def routes(runtime: Runtime) -> list[Endpoint]:
         Route(f"{UI_PATH}/logout", ui.for_owner(_Logout, ui.log_out), methods=["POST"]),
         Route(f"{UI_PATH}/call", ui.for_owner(_ToolCall, ui.call), methods=["POST"]),
         Route(f"{UI_PATH}/answer", ui.for_owner(_Answer, ui.answer), methods=["POST"]),
+        Route(f"{UI_PATH}/revoke", ui.for_owner(_Revocation, ui.revoke), methods=["POST"]),
     ]
     return [
         # The same bytes for everyone. Whatever it shows comes through the routes below.
@@ -134,11 +141,17 @@ class _Ui:
         return _reply(await self._runtime.invoke(body.name, body.arguments, _OWNER))
 
     async def answer(self, request: Request, body: _Answer) -> Response:
-        question = await self._store.run(self._questions.answer, body.id, Answer(body.accepted, body.text))
+        question = await self._store.run(
+            self._questions.answer, body.id, accepted=body.accepted, text=body.text, offer=body.offer
+        )
         verdict = "Accepted" if body.accepted else "Declined"
         message = f"{verdict} the {question['kind']} of {question['tool']}."
         self._record("ui_answer", ok=True, message=message, parent=question["call_id"])
         return _reply(Result(True, message, {}))
+
+    async def revoke(self, request: Request, body: _Revocation) -> Response:
+        grant = await self._store.run(self._runtime.services.get(Grants).revoke, body.id, _OWNER)
+        return _reply(Result(True, f"Revoked: {grant.description}.", {}))
 
     async def watch_questions(self, socket: WebSocket) -> None:
         """Sends the pending questions whenever they change. A browser can name a credential only as a subprotocol."""

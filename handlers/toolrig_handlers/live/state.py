@@ -4,11 +4,12 @@ import platform
 
 from toolrig import Call
 from toolrig.catalog.specs import REMOTE_SCOPE
+from toolrig.core.permissions.grants import Grants
 from toolrig.engines.sessions.activity import Activity
 from toolrig.engines.sessions.sessions import Session, Sessions
 from toolrig.jail.workspace import printable
 from toolrig.text.loggable import one_line
-from toolrig_generated.models.live import LiveCall, LiveMachine, LiveState, LiveTask
+from toolrig_generated.models.live import LiveCall, LiveGrant, LiveMachine, LiveState, LiveTask
 from toolrig_generated.models.sessions import Plan
 from toolrig_handlers.live.address import LOCAL
 from toolrig_handlers.live.inner import read_quietly
@@ -38,6 +39,10 @@ def _stored_state(call: Call, session_id: str | None, machines: list[LiveMachine
     # No tool lists them for an agent, so neither does this one.
     if call.caller.is_proven_person:
         state.sessions = [_listed(session) for session in sessions.all()]
+        state.grants = [
+            LiveGrant(id=grant.id, allows=grant.description, session_id=grant.logical_session_id, since=grant.given_at)
+            for grant in call.service(Grants).all()
+        ]
     return state
 
 

@@ -6,7 +6,7 @@ Any MCP client can reach these tools, and a host that hides `_meta` from its mod
 from dataclasses import replace
 
 from toolrig import Call, Caller, JsonObject, Runtime, Service, ToolError
-from toolrig.core.pipeline.record import new_entry
+from toolrig.core.entries import new_entry
 from toolrig.text.loggable import clip
 from toolrig_handlers.live.credentials import Credentials
 

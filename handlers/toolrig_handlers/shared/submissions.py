@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from toolrig.base.errors import ToolError
 from toolrig.base.model import JsonObject
 from toolrig.core.call import Call
+from toolrig.core.entries import new_entry
 from toolrig.core.events import Event
-from toolrig.core.pipeline.record import new_entry
 from toolrig.core.services import Service
 from toolrig.engines.sessions.activity import Activity
 from toolrig.engines.sessions.tables import TASKS

@@ -72,6 +72,12 @@ class Terminals(Service):
                 return terminal
         raise no_such_terminal(terminal_id)
 
+    async def taking_input(self, terminal_id: str) -> Terminal:
+        """The terminal, unless nothing may be typed into it."""
+        terminal = await self.find(terminal_id)
+        self._check_takes_input(terminal)
+        return terminal
+
     async def start(self, name: str | None, command: str | None, cwd: Location) -> tuple[Terminal, str]:
         """The new terminal, and what its caller must be told about the sandbox."""
         backend = await self.backend()
@@ -93,8 +99,7 @@ class Terminals(Service):
     async def send(self, terminal_id: str, text: str, keys: Sequence[str], wanted: Watch | None) -> Seen | None:
         """Type the text, press the keys and, if that is `wanted`, watch for the answer."""
         backend = await self.backend()
-        terminal = await self.find(terminal_id)
-        self._check_takes_input(terminal)
+        terminal = await self.taking_input(terminal_id)
         async with self._typing[terminal.handle]:
             before = redacted(await backend.view(terminal)) if wanted else None
             await type_into(backend, terminal, text, keys)

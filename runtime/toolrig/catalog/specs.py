@@ -1,6 +1,6 @@
 """What the pipeline knows about a tool: its spec as frozen data, read from generated JSON."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -41,6 +41,18 @@ class ParameterAlias:
 
 
 @dataclass(frozen=True, slots=True)
+class PreviewRecipe:
+    """How an approval shows a call: the spec's `preview` key."""
+
+    # The parameters that are shown line by line.
+    lines: Sequence[str] = ()
+    # Whether the handler is rehearsed, to show its change of files.
+    files: bool = False
+    # The `module:function` that describes the call.
+    function: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class ToolSpec:
     name: str
     descriptor: JsonObject
@@ -53,6 +65,7 @@ class ToolSpec:
     hidden_in_approvals: tuple[tuple[str, ...], ...]
     command_parameter: str | None
     in_plan_mode: JsonObject
+    preview: PreviewRecipe
     result: Literal["envelope", "flat", "text", "content"]
     # None if the handler gives text or content blocks itself.
     layout: Layout | None
@@ -93,6 +106,7 @@ class ToolSpec:
             hidden_in_approvals=tuple(tuple(path) for path in record["hidden_in_approvals"]),
             command_parameter=record["command_parameter"],
             in_plan_mode=record.get("in_plan_mode", {}),
+            preview=PreviewRecipe(**record.get("preview", {})),
             result=record["result"],
             layout=Layout.from_json(record.get("layout", {})) if record["result"] in ("envelope", "flat") else None,
             parameter_aliases=tuple(

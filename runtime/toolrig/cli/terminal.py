@@ -7,11 +7,15 @@ import threading
 from concurrent.futures import Future
 from contextlib import suppress
 
+import click
+
 from toolrig.core.asking import Answer, Asker, Question, nobody_to_ask
 from toolrig.core.call import Call
 from toolrig.core.permissions.approval_text import visible
+from toolrig.core.permissions.offers import describe
 
 _STDIN, _STDERR = 0, 2
+_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def terminal_asker() -> Asker | None:
@@ -31,19 +35,17 @@ class _Terminal:
         self._line: Future[bytes] | None = None
 
     async def ask(self, call: Call, question: Question) -> Answer:
-        numbered = {str(number): choice for number, choice in enumerate(question.choices, 1)}
-        lines = [*question.text.split("\n"), *(f"  {number}. {choice}" for number, choice in numbered.items())]
-        prompt = "Allow? [y/N] " if question.kind == "approval" else "Answer: "
+        is_approval = question.kind == "approval"
         try:
             async with self._one_question:
                 with open(self._screen, "w", encoding="utf-8", closefd=False) as screen:
-                    screen.write("\n".join([*map(visible, lines), prompt]))
-                typed = (await self._read_line()).decode(errors="replace").strip()
+                    screen.write(_approval_prompt(question) if is_approval else _question_prompt(question))
+                typed = (await self._read_line()).decode(errors="replace")
         except OSError as error:
             raise nobody_to_ask(call, f"the terminal cannot be used: {error.strerror}") from error
-        if question.kind == "approval":
-            return Answer(accepted=typed.lower() in ("y", "yes"))
-        return Answer(accepted=bool(typed), text=typed if typed in question.choices else numbered.get(typed, typed))
+        if not typed:
+            return Answer(accepted=False, dismissed=True)
+        return _approval(question, typed.strip()) if is_approval else _reply(question, typed.strip())
 
     async def _read_line(self) -> bytes:
         # A question that timed out leaves its reader waiting, and a second reader would lose the line to it.
@@ -59,3 +61,40 @@ class _Terminal:
         with suppress(OSError):
             typed = os.read(self._keyboard, 4096)
         line.set_result(typed)
+
+
+def _approval_prompt(question: Question) -> str:
+    lines = _lines(question.text.removesuffix(question.diff).removesuffix("\n"))
+    if question.diff:
+        lines += map(_coloured, _lines(question.diff))
+    lines += ["", "  y  yes, this once"]
+    lines += [f"  {number}  yes, and allow {describe(offer)}" for number, offer in enumerate(question.offers, 1)]
+    return "\n".join([*lines, "  n  no. Or type a reason, which refuses and tells the agent why", "Allow? [y/N] "])
+
+
+def _approval(question: Question, typed: str) -> Answer:
+    numbered = {str(number): offer for number, offer in enumerate(question.offers, 1)}
+    if typed.lower() in ("y", "yes") or typed in numbered:
+        return Answer(accepted=True, offer=numbered.get(typed))
+    return Answer(accepted=False, text="" if typed.lower() in ("n", "no") else typed)
+
+
+def _question_prompt(question: Question) -> str:
+    choices = [f"  {number}. {visible(choice)}" for number, choice in enumerate(question.choices, 1)]
+    return "\n".join([*_lines(question.text), *choices, "Answer: "])
+
+
+def _reply(question: Question, typed: str) -> Answer:
+    numbered = {str(number): choice for number, choice in enumerate(question.choices, 1)}
+    return Answer(accepted=bool(typed), text=typed if typed in question.choices else numbered.get(typed, typed))
+
+
+def _lines(text: str) -> list[str]:
+    return [visible(line.expandtabs()) for line in text.split("\n")]
+
+
+def _coloured(diff_line: str) -> str:
+    colour = _COLOURS.get(diff_line[:1])
+    if colour is None or os.environ.get("NO_COLOR"):
+        return diff_line
+    return click.style(diff_line, fg=colour)

@@ -42,6 +42,8 @@ class Caller:
     foreground_only: bool = False
     # It is shown results as lean text, so pages are measured in that form.
     reads_text: bool = False
+    # Set by a transport once the call's result can no longer reach the caller.
+    gone: asyncio.Event | None = None
 
     @property
     def is_proven_person(self) -> bool:
@@ -67,11 +69,20 @@ class Call:
     subject_session_id: str | None = field(default=None, init=False)
     # Whether the handler has been entered. Until then, cancelling the call changes nothing.
     begun: bool = field(default=False, init=False)
+    # Further keys for its audit entry. They are logged as they are, so bound and redact them first.
+    audit_details: JsonObject = field(default_factory=dict, init=False)
+    # True while its handler runs only to show a person what it would change.
+    rehearsing: bool = field(default=False, init=False)
+    # The state of the files of which a person approved a change.
+    approved_files: Mapping[str, str | None] | None = field(default=None, init=False)
     # Set once the call has its result, or was cancelled.
     ended: asyncio.Event = field(default_factory=asyncio.Event, init=False)
 
     def __post_init__(self) -> None:
         self.result_limit = self.settings.result_bytes
+        if self.parent:
+            self.rehearsing = self.parent.rehearsing
+            self.approved_files = self.parent.approved_files
 
     @property
     def name(self) -> str:
@@ -87,7 +98,7 @@ class Call:
 
     @property
     def is_audited(self) -> bool:
-        return self.recorded and self.spec.audit
+        return self.recorded and self.spec.audit and not self.rehearsing
 
     @property
     def own_arguments(self) -> JsonObject:

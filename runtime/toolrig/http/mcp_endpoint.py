@@ -1,5 +1,8 @@
 """MCP at /mcp: the SDK's transport for both protocol eras, with the caller taken from the token."""
 
+import asyncio
+from dataclasses import replace
+
 from mcp.server.auth.middleware.auth_context import AuthContextMiddleware
 from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
 from mcp.server.auth.provider import AccessToken
@@ -15,6 +18,8 @@ from toolrig.http.guards import LARGEST_BODY_BYTES
 from toolrig.http.site import Site
 from toolrig.http.step_up import StepUp
 from toolrig.mcp.server import Context, build_server, local_owner
+
+_REQUEST_ENDED = "toolrig.request_ended"
 
 
 class McpEndpoint:
@@ -37,13 +42,19 @@ class McpEndpoint:
                     await refusal(scope, receive, send)
                     return
                 receive = _replaying(body, receive)
-        await self._transport(scope, receive, send)
+        # A client that vanishes cancels nothing in the older protocol. Its request ending is the only sign.
+        scope[_REQUEST_ENDED] = ended = asyncio.Event()
+        try:
+            await self._transport(scope, receive, send)
+        finally:
+            ended.set()
 
 
 def _identify(context: Context) -> Caller:
     assert context.request is not None
     token = token_of(context.request)
-    return token.caller if token else local_owner(context)
+    caller = token.caller if token else local_owner(context)
+    return replace(caller, gone=context.request.scope[_REQUEST_ENDED])
 
 
 def _user(token: Token) -> AuthenticatedUser:

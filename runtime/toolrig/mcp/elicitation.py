@@ -7,9 +7,12 @@ from mcp.server.context import ServerRequestContext
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from toolrig.base.model import JsonObject
-from toolrig.core.asking import Answer, Question
+from toolrig.core.asking import Answer, Offer, Question
+from toolrig.core.permissions.offers import describe
 
 _FIELD = "answer"
+_ONCE = "Yes, this once"
+_NO = "No"
 
 
 def asks_by_reply(context: ServerRequestContext[Any, Any]) -> bool:
@@ -33,16 +36,30 @@ def to_request(question: Question) -> types.ElicitRequest:
 
 
 def to_answer(question: Question, result: types.InputResponse) -> Answer:
-    if not isinstance(result, types.ElicitResult) or result.action != "accept":
-        return Answer(accepted=False)
+    if not isinstance(result, types.ElicitResult) or result.action == "cancel":
+        return Answer(accepted=False, dismissed=True)
+    content = result.content or {}
+    reason = str(content.get("reason") or "").strip()
+    # Clients send a form's fields only with "accept", so that is also how a refusal with a reason arrives.
+    if result.action == "decline" or reason:
+        return Answer(accepted=False, text=reason)
     if question.kind == "approval":
-        return Answer(accepted=True)
-    text = (result.content or {}).get(_FIELD)
+        decision = str(content.get("decision") or _ONCE)
+        yeses = _yeses(question)
+        return Answer(accepted=decision in yeses, offer=yeses.get(decision))
+    text = content.get(_FIELD)
     return Answer(accepted=False) if text is None else Answer(accepted=True, text=str(text))
+
+
+def _yeses(question: Question) -> dict[str, Offer | None]:
+    return {_ONCE: None, **{f"Yes, and allow {describe(offer)}": offer for offer in question.offers}}
 
 
 def _schema(question: Question) -> JsonObject:
     if question.kind == "approval":
-        return {"type": "object", "properties": {}}
+        # Neither field is required, so a plain accept is a yes for this once.
+        decision = {"type": "string", "title": "Allow it?", "enum": [*_yeses(question), _NO], "default": _ONCE}
+        reason = {"type": "string", "title": "Or refuse, and tell the agent why"}
+        return {"type": "object", "properties": {"decision": decision, "reason": reason}}
     field = {"type": "string", "title": "Answer", **({"enum": list(question.choices)} if question.choices else {})}
     return {"type": "object", "properties": {_FIELD: field}, "required": [_FIELD]}

@@ -73,6 +73,8 @@ class Exchange:
             on_progress=self._report if (context.meta or {}).get("progress_token") is not None else None,
             mcp_request=context,
             client_asker=self._ask_client,
+            # Where a question is a reply, the call goes on after its first request has ended.
+            gone=None if elicitation.asks_by_reply(context) else caller.gone,
         )
         return await self._runtime.invoke(self._params.name, self._params.arguments or {}, connected)
 

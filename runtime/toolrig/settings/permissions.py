@@ -14,6 +14,9 @@ class PermissionSettings(Model):
         default=[], description="Patterns of the commands that the allowlist mode runs, such as `git diff *`."
     )
     ask_timeout_s: float = Field(default=600, gt=0, description="How long a call waits for a person's answer.")
+    ask_only_at_ui: bool = Field(
+        default=False, description="Take answers only from `/ui`, never from a client, which may accept by itself."
+    )
     idempotency_ttl_s: int = Field(default=7 * 86_400, ge=1, description="How long an idempotency key is remembered.")
 
     @field_validator("allowed_commands")

@@ -70,8 +70,11 @@ export async function connectToServer() {
     owner: {
       watchQuestions,
       remember,
-      async answer(id, yes, text) {
-        accepted(await post("answer", { id, accepted: yes, text }));
+      async answer(given) {
+        accepted(await post("answer", given));
+      },
+      async revoke(id) {
+        accepted(await post("revoke", { id }));
       },
       async logOut() {
         accepted(await post("logout", {}));

@@ -15,6 +15,8 @@ const TITLES = {
   ui_answer: "Answered in the Live Workspace",
   live_continue: "Goal continuation",
   ui_watch: "Watched in the Live Workspace",
+  grant_given: "Allowed from now on",
+  grant_revoked: "Grant revoked",
   ui_login: "Logged in to the Live Workspace",
 };
 

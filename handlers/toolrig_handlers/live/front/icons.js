@@ -13,6 +13,7 @@ const PATHS = {
   expand: "M14 4h6v6M20 4l-6 6M10 20H4v-6M4 20l6-6",
   file: "M6 3h8l5 5v13H6zM14 3v5h5",
   folder: "M3 5h6l2 3h10v11H3z",
+  grants: "M4 15a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0M11.7 11.8 20 3.5M16.5 7l3 3",
   jobs: `${RING}M10 8.5v7l5.5-3.5z`,
   leave: "M10 4H5v16h5M15 8l4 4-4 4M19 12H10",
   machines: "M4 4h16v7H4zM4 13h16v7H4zM8 7.5v.1M8 16.5v.1",

@@ -12,6 +12,7 @@ const ICONS = /** @type {const} */ ({
   Jobs: "jobs",
   Terminals: "terminals",
   Machines: "machines",
+  Grants: "grants",
   Audit: "audit",
   Sessions: "sessions",
 });

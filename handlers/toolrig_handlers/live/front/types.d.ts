@@ -24,6 +24,9 @@ export interface Question {
   kind: "approval" | "question";
   text: string;
   choices: string[];
+  /** A server of the first release sends neither of these. The diff is the end of the text. */
+  offers?: string[];
+  diff?: string;
   tool: string;
   client: string;
   purpose: string;
@@ -36,12 +39,17 @@ export interface Host {
   call(name: keyof Tools, args: object): Promise<Envelope>;
   sendMessage?(text: string): Promise<void>;
   toggleFullScreen?(): Promise<void>;
-  owner?: {
-    watchQuestions(listener: (pending: Question[]) => void): void;
-    answer(id: string, accepted: boolean, text: string): Promise<void>;
-    remember(place: Place): void;
-    logOut(): Promise<void>;
-  };
+  owner?: Owner;
+}
+
+/** What only the login at /ui can do. */
+export interface Owner {
+  watchQuestions(listener: (pending: Question[]) => void): void;
+  /** `offer` is a place in the question's offers. */
+  answer(given: { id: string; accepted: boolean; text?: string; offer?: number }): Promise<void>;
+  revoke(grantId: string): Promise<void>;
+  remember(place: Place): void;
+  logOut(): Promise<void>;
 }
 
 /** What a view is built from. Views are built anew when the place changes. */

@@ -14,6 +14,7 @@ import { activityView } from "./views/activity.js";
 import { auditView } from "./views/audit.js";
 import { changesView } from "./views/changes.js";
 import { filesView } from "./views/files.js";
+import { grantsView } from "./views/grants.js";
 import { jobsView } from "./views/jobs.js";
 import { machinesView } from "./views/machines.js";
 import { sessionsView } from "./views/sessions.js";
@@ -72,6 +73,7 @@ function showPlace(host, place, go, tray, firstTab, tabChosen) {
     Jobs: jobsView(context),
     Terminals: terminalsView(context),
     Machines: machinesView(context),
+    ...(host.owner && { Grants: grantsView(host.owner, wake) }),
     Audit: auditView(context),
     ...(host.owner && { Sessions: sessionsView(context) }),
   };

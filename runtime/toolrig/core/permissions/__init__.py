@@ -1,1 +1,1 @@
-"""What the permission stages are built from: the command allowlist and the text of an approval."""
+"""What the permission stages are built from: the command allowlist, previews, the text of an approval, and grants."""

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from toolrig.base.errors import ToolError
-from toolrig.core.asking import Offer, Question
+from toolrig.core.asking import Question, why_refused
 from toolrig.core.call import Call
 from toolrig.core.permissions.approval_text import approval_text, visible
 from toolrig.core.permissions.grants import Grants
+from toolrig.core.permissions.offers import lasting
 from toolrig.core.services import Service
 
 if TYPE_CHECKING:
@@ -56,25 +57,26 @@ class _HostQuestions(Service):
         async with self._turns.setdefault(call, asyncio.Lock()):
             if known := await self._known(call, address):
                 return known
-            answer = await call.ask(_question(call, address))
-            if answer.offer:
-                await call.service(Grants).give(call, answer.offer)
+            question = _question(call, address)
+            answer = await call.ask(question)
+            if answer.accepted and answer.offer and answer.offer in question.offers:
+                await call.store.run(call.service(Grants).give, call, answer.offer)
                 return HostVerdict(allowed=True)
-            reason = "" if answer.accepted else f"The user did not allow {address}."
+            reason = "" if answer.accepted else why_refused(answer, f"the connection to {address}")
             answered[address] = HostVerdict(answer.accepted, reason)
             return answered[address]
 
     async def _known(self, call: Call, address: str) -> HostVerdict | None:
-        grants = await call.service(Grants).in_force(call, "host")
-        if any(grant.offer.value == address for grant in grants):
+        grants = await call.store.run(call.service(Grants).in_force, call)
+        if any((grant.offer.kind, grant.offer.value) == ("host", address) for grant in grants):
             return HostVerdict(allowed=True)
         return self._answered[call].get(address)
 
 
 def _question(call: Call, address: str) -> Question:
-    _, *arguments = approval_text(call).split("\n")
-    text = "\n".join([f"Allow {call.name} to connect to {visible(address)}?", *arguments])
-    offers = [Offer("host", address, "server")]
-    if call.logical_session_id:
-        offers.insert(0, Offer("host", address, "session"))
-    return Question("approval", text, offers=tuple(offers))
+    heading = f"Allow {call.name} to connect to {visible(address)}?"
+    try:
+        _, *arguments = approval_text(call).split("\n")
+    except ToolError:
+        arguments = ["<the command is too long to show>"]
+    return Question("approval", "\n".join([heading, *arguments]), offers=lasting(call, "host", address))

@@ -6,6 +6,7 @@ from functools import partial
 from toolrig.base.errors import ToolError
 from toolrig.base.results import Result
 from toolrig.core.call import Call
+from toolrig.core.permissions.previews import Previewer, preview_here
 from toolrig.core.pipeline.approval import approve
 from toolrig.core.pipeline.bounds import scrub_and_bound
 from toolrig.core.pipeline.failures import report_failures
@@ -25,10 +26,11 @@ _REPORTING: tuple[Stage, ...] = (record, scrub_and_bound, report_failures)
 
 
 class Pipeline:
-    """The only place that puts stages in order. `track_session` and `route` come from higher layers."""
+    """The only place that puts stages in order. The parts that it is given come from higher layers."""
 
-    def __init__(self, *, track_session: Stage, route: Stage) -> None:
-        admission = (validate, check_scopes, check_mode, track_session, approve)
+    def __init__(self, *, track_session: Stage, route: Stage, preview_on_worker: Previewer) -> None:
+        self._approve = partial(approve, preview_on_worker=preview_on_worker)
+        admission = (validate, check_scopes, check_mode, track_session, self._approve)
         self._whole = _chain([*_REPORTING, *admission, run_once, route, schedule], run_handler)
 
     async def run(self, call: Call) -> Result:
@@ -40,7 +42,15 @@ class Pipeline:
 
     async def permit(self, call: Call, work: Next) -> Result:
         """Do this machine's part of a call that runs elsewhere, if the mode and any approval here allow it."""
-        return await _chain([*_REPORTING, check_mode, approve], work)(call)
+        return await _chain([*_REPORTING, check_mode, self._approve], work)(call)
+
+    async def preview(self, call: Call) -> Result:
+        """What a call would do here, for a controller that asks a person about it. The data is a `Preview`, or None."""
+
+        async def describe(call: Call) -> Result:
+            return Result.success(await preview_here(call, run_handler))
+
+        return await _chain([report_failures, validate, check_scopes, check_mode], describe)(call)
 
     async def refuse(self, call: Call, refusal: ToolError) -> Result:
         """Record a call that a transport must turn away before it begins, and give its result."""

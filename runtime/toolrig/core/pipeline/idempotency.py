@@ -65,6 +65,17 @@ async def run_once(call: Call, proceed: Next) -> Result:
     return await _run_claimed(call, proceed, key)
 
 
+async def is_repeat(call: Call) -> bool:
+    """Whether the same request has finished under this call's key, so that the call will only get its result."""
+    key = call.mixin("idempotency_key")
+    if not key:
+        return False
+    query = "SELECT 1 FROM idempotency WHERE key = ? AND request = ? AND result IS NOT NULL AND claimed_at >= ?"
+    # The key must still be known when the person's answer comes.
+    oldest = call.runtime.clock() - call.settings.idempotency_ttl_s + call.settings.ask_timeout_s
+    return bool(await call.store.run(call.store.rows, _TABLES, query, (key, _digest(call), oldest)))
+
+
 def _claim(call: Call, key: str, request: str) -> sqlite3.Row | None:
     """Take the key for this call, or return the record of the call that has it."""
     now = call.runtime.clock()

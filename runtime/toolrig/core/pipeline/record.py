@@ -1,7 +1,6 @@
 """An audit entry for every call, refused and cancelled ones too."""
 
 import asyncio
-import os
 import time
 from typing import TYPE_CHECKING
 
@@ -9,6 +8,7 @@ from toolrig.base.errors import ToolError
 from toolrig.base.model import JsonObject
 from toolrig.base.results import Result
 from toolrig.core.call import Call, Caller
+from toolrig.core.entries import new_entry
 from toolrig.core.events import CallEnded
 from toolrig.core.pipeline.stage import Next
 from toolrig.text.loggable import clip, holds_any, summarize
@@ -33,17 +33,6 @@ async def record(call: Call, proceed: Next) -> Result:
         raise
     await _record(call, result, started)
     return result
-
-
-def new_entry(runtime: "Runtime", event: str, caller: "Caller", entry_id: str | None = None) -> JsonObject:
-    """The keys that every audit entry has."""
-    return {
-        "id": entry_id or "e_" + os.urandom(8).hex(),
-        "ts": round(runtime.clock(), 3),
-        "event": event,
-        "client": clip(caller.client),
-        "actor": caller.actor,
-    }
 
 
 def record_unknown_tool(runtime: "Runtime", name: str, caller: Caller) -> None:
@@ -75,6 +64,7 @@ async def _record(call: Call, result: Result, started: float) -> None:
     ):
         if text:
             entry[key] = clip(text)
+    entry |= call.audit_details
     entry["arguments"] = loggable_arguments(call)
     call.runtime.audit.append(entry)
     await call.runtime.events.emit(CallEnded(call, result, entry))

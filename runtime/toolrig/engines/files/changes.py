@@ -12,9 +12,11 @@ from typing import TYPE_CHECKING, Any
 from toolrig.base.errors import ToolError
 from toolrig.base.threads import Value, in_thread
 from toolrig.core.events import FilesChanged, FilesChanging
+from toolrig.core.permissions.previews import Rehearsed
 from toolrig.engines.files.document import Document, RangeEdit
 from toolrig.engines.files.journal import ChangeRecord, Journal
 from toolrig.engines.files.locks import PathLocks
+from toolrig.engines.files.rehearsal import Rehearsal, refuse_unless_as_shown
 from toolrig.engines.files.tables import adopt_rows
 from toolrig.engines.files.transaction import Deleted, Transaction, Written
 from toolrig.jail.workspace import Location
@@ -74,7 +76,13 @@ class Change:
 @asynccontextmanager
 async def begin(call: "Call", *locations: Location) -> AsyncIterator[Change]:
     """Lock these paths. If the block raises, is cancelled or dies with the process, all that it did is taken back."""
+    if call.rehearsing:
+        rehearsal = await in_thread(Rehearsal, call, locations)
+        yield Change(rehearsal)
+        raise Rehearsed(rehearsal.preview())
     async with call.service(PathLocks).hold(locations) as ticket:
+        if call.approved_files is not None:
+            await in_thread(refuse_unless_as_shown, call.approved_files, locations)
         transaction = Transaction(call, ticket, locations)
         change = Change(transaction)
         try:

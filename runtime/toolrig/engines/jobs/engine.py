@@ -141,7 +141,8 @@ class Jobs(Service):
         stopped: Stopped = await asyncio.shield(self.runtime.spawn(self._stop(job_id, grace_s)))
         return stopped
 
-    async def retry(self, call: Call, job_id: str) -> JobRecord:
+    async def retryable(self, call: Call, job_id: str) -> JobRecord:
+        """The job, unless it is still active or this caller may not run it."""
         ended = await self.get(job_id)
         granted = call.caller.scopes
         if granted is not None and (missing := sorted(set(ended.scopes) - granted)):
@@ -150,6 +151,10 @@ class Jobs(Service):
             raise ToolError("not_found", f"{job_id} belongs to the workspace {ended.workspace}. Run it there.")
         if ended.is_active:
             raise _still_active(ended)
+        return ended
+
+    async def retry(self, call: Call, job_id: str) -> JobRecord:
+        ended = await self.retryable(call, job_id)
         if process := self._shell.process_of(ended):
             await process.end(_STOP_GRACE_S)
         job = await self._store.run(

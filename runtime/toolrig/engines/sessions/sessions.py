@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from toolrig.base.errors import ToolError
+from toolrig.core.permissions.grants import Grants
 from toolrig.core.services import Service
 from toolrig.engines.sessions import mirrors
 from toolrig.engines.sessions.activity import Activity, Actor
@@ -121,6 +122,7 @@ class Sessions(Service):
             ).fetchall()
         for row in pruned:
             mirrors.remove(self.runtime.workspace, row["session_id"])
+            self.runtime.services.get(Grants).end_with(row["session_id"])
         return session
 
     def resume(self, session_id: str, report: Report, actor: Actor) -> Session:
@@ -172,6 +174,8 @@ class Sessions(Service):
             "UPDATE logical_sessions SET status = ?, label = ?, objective = ?, progress = ? WHERE session_id = ?",
             (status, label, objective, json.dumps(asdict(progress)), session_id),
         )
+        if status in ("completed", "cancelled"):
+            self.runtime.services.get(Grants).end_with(session_id)
         self._activity.add(session_id, event, actor, {"fields": list(given)} if given else None)
         return self._read(session_id)
 

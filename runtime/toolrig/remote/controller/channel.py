@@ -7,9 +7,10 @@ from toolrig.base.errors import ToolError
 from toolrig.base.model import JsonObject
 from toolrig.base.results import Image, Result
 from toolrig.core.call import Call
+from toolrig.core.permissions.previews import Preview
 from toolrig.remote.controller.fleet import Fleet, Worker
 from toolrig.remote.controller.relay import on_behalf_of
-from toolrig.remote.link.messages import CallReply, CallRequest
+from toolrig.remote.link.messages import CallReply, CallRequest, ToolRequest
 from toolrig.remote.link.peer import Peer, PeerLost
 from toolrig.version import __version__
 
@@ -40,9 +41,37 @@ class WorkerChannel:
                 raise self._mismatch(worker, cause)
             return result
 
+    async def preview(self, arguments: JsonObject) -> Preview | None:
+        """What the call would do there. Raises the `ToolError` that it is bound to fail with."""
+        call = self.call
+        worker = await call.service(Fleet).named(self.machine)
+        request = ToolRequest(tool=call.name, arguments=arguments, caller=on_behalf_of(call))
+        with worker.busy_with("calls"):
+            try:
+                message = await worker.relay.request(await worker.peer(), call, self.machine, "preview", request)
+            except PeerLost:
+                raise ToolError("machine_offline", f"Worker `{self.machine}` went away. Try again later.") from None
+            except ToolError as error:
+                if error.code != "schema_mismatch":
+                    raise
+                return self._no_preview()
+        reply = CallReply.of(message)
+        result = Result(reply.ok, reply.text, reply.data)
+        if result.code == "invalid_argument" and worker.tools[call.name] != call.service(Fleet).tools[call.name]:
+            return self._no_preview()
+        result.raise_if_failed()
+        return Preview.model_validate(result.data) if result.data else None
+
+    def _no_preview(self) -> Preview | None:
+        if not self.call.spec.preview.files:
+            return None
+        return Preview(facts=["The worker runs another version of toolrig, and cannot show what this would change"])
+
     async def _send(self, worker: Worker, peer: Peer, tool: str, arguments: JsonObject) -> Result:
         call = self.call
         request = CallRequest(tool=tool, arguments=arguments, limit=call.result_limit, caller=on_behalf_of(call))
+        if call.approved_files is not None:
+            request.approved_files = dict(call.approved_files)
         try:
             message = await worker.relay.request(peer, call, self.machine, "call", request)
         except PeerLost:

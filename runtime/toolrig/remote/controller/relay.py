@@ -3,7 +3,16 @@
 from toolrig.base.errors import ToolError
 from toolrig.core.asking import Question
 from toolrig.core.call import Call
-from toolrig.remote.link.messages import AskReply, AskRequest, Message, OnBehalfOf, Operation, Progress, ToolRequest
+from toolrig.remote.link.messages import (
+    AskReply,
+    AskRequest,
+    FullAskReply,
+    Message,
+    OnBehalfOf,
+    Operation,
+    Progress,
+    ToolRequest,
+)
 from toolrig.remote.link.peer import Peer, unknown_operation
 
 
@@ -40,8 +49,13 @@ class Relay:
         if operation == "ask":
             asked = AskRequest.of(request)
             call, machine = self._waiting_call(asked.call)
-            answer = await call.ask(Question(asked.kind, f"On worker {machine}: {asked.text}", tuple(asked.choices)))
-            return AskReply(accepted=answer.accepted, text=answer.text).message()
+            text = f"On worker {machine}: {asked.text}"
+            # What is drawn as the diff must be a part of the text, which is all that some people see.
+            diff = asked.diff if text.endswith(asked.diff) else ""
+            answer = await call.ask(Question(asked.kind, text, tuple(asked.choices), tuple(asked.offers or ()), diff))
+            if asked.offers is None:
+                return AskReply(accepted=answer.accepted, text=answer.text).message()
+            return FullAskReply.model_validate(answer, from_attributes=True).message()
         raise unknown_operation(operation)
 
     def _waiting_call(self, call_id: str) -> tuple[Call, str]:

@@ -11,9 +11,10 @@ from typing import Any, Literal, Self, TypeAlias
 from pydantic import ConfigDict, Field
 
 from toolrig.base.model import JsonObject, Model
+from toolrig.core.asking import Offer
 
-# The controller asks for the first four, and the worker for the last two.
-Operation: TypeAlias = Literal["call", "reset", "agree", "transfer", "ask", "progress"]
+# The controller asks for the first five, and the worker for the last two.
+Operation: TypeAlias = Literal["call", "preview", "reset", "agree", "transfer", "ask", "progress"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +74,8 @@ class CallRequest(ToolRequest):
     """`call`: run a tool, and keep its result within `limit` bytes."""
 
     limit: int
+    # From the worker's `preview`, if a person approved a change of files.
+    approved_files: dict[str, str | None] | None = None
 
 
 class CallReply(Body):
@@ -129,10 +132,18 @@ class AskRequest(Body):
     kind: Literal["approval", "question"]
     text: str
     choices: list[str]
+    # Only a worker that sends `offers`, even empty, takes a `FullAskReply`.
+    offers: list[Offer] | None = None
+    diff: str = ""
 
 
 class AskReply(Body):
-    """Workers of the first release fail on any further key, so one needs a new protocol version."""
+    """Workers of the first release fail on any further key."""
 
     accepted: bool
     text: str = ""
+
+
+class FullAskReply(AskReply):
+    offer: Offer | None = None
+    dismissed: bool = False

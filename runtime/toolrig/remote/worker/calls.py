@@ -13,10 +13,10 @@ from toolrig.core.call import Call, Caller
 from toolrig.core.runtime import Runtime
 from toolrig.remote.link.messages import (
     AgreeRequest,
-    AskReply,
     AskRequest,
     CallReply,
     CallRequest,
+    FullAskReply,
     Message,
     OnBehalfOf,
     Progress,
@@ -42,6 +42,8 @@ class WorkerCalls:
         match operation:
             case "call":
                 return await self._call(peer, CallRequest.of(request))
+            case "preview":
+                return await self._preview(peer, ToolRequest.of(request))
             case "reset":
                 return self._reset().message()
             case "agree":
@@ -51,22 +53,14 @@ class WorkerCalls:
         raise unknown_operation(operation)
 
     async def _call(self, peer: Peer, request: CallRequest) -> Message:
-        call = self._new_call(peer, request)
-        if not call.spec.remote:
-            raise ToolError("schema_mismatch", f"{call.name} is not a remote tool on this worker.")
-        _load_handler(call)
+        call = self._remote_call(peer, request)
         call.result_limit = request.limit
-        result = await self._run(peer, call, self._runtime.pipeline.run)
-        reply = CallReply(
-            ok=result.ok,
-            message=result.message,
-            data=result.data,
-            images=[image.mime_type for image in result.images],
-            meta=result.meta,
-            limit=call.result_limit,
-            begun=call.begun,
-        )
-        return reply.message([image.data for image in result.images])
+        call.approved_files = request.approved_files
+        return _reply(call, await self._run(peer, call, self._runtime.pipeline.run))
+
+    async def _preview(self, peer: Peer, request: ToolRequest) -> Message:
+        call = self._remote_call(peer, request)
+        return _reply(call, await self._runtime.pipeline.preview(call))
 
     async def _agree(self, peer: Peer, request: AgreeRequest) -> Message:
         """Take on one end of a transfer, if this worker's mode and its caller allow the tool that asks."""
@@ -93,6 +87,13 @@ class WorkerCalls:
             else:
                 counts.queued += 1
         return counts
+
+    def _remote_call(self, peer: Peer, request: ToolRequest) -> Call:
+        call = self._new_call(peer, request)
+        if not call.spec.remote:
+            raise ToolError("schema_mismatch", f"{call.name} is not a remote tool on this worker.")
+        _load_handler(call)
+        return call
 
     def _new_call(self, peer: Peer, request: ToolRequest) -> Call:
         tool = self._runtime.catalog.tools.get(request.tool)
@@ -122,6 +123,19 @@ class WorkerCalls:
         raise ToolError("outcome_unknown", f"The worker stopped during {call.name}. Check its effect before you retry.")
 
 
+def _reply(call: Call, result: Result) -> Message:
+    reply = CallReply(
+        ok=result.ok,
+        message=result.message,
+        data=result.data,
+        images=[image.mime_type for image in result.images],
+        meta=result.meta,
+        limit=call.result_limit,
+        begun=call.begun,
+    )
+    return reply.message([image.data for image in result.images])
+
+
 def _load_handler(call: Call) -> None:
     """A one-line join goes on without the packages that have no wheel for its machine."""
     try:
@@ -140,12 +154,19 @@ def _is_safe_to_cancel(call: Call) -> bool:
 
 def _caller(peer: Peer, given: OnBehalfOf) -> Caller:
     async def ask(call: Call, question: Question) -> Answer:
-        request = AskRequest(call=given.call, kind=question.kind, text=question.text, choices=list(question.choices))
+        request = AskRequest(
+            call=given.call,
+            kind=question.kind,
+            text=question.text,
+            choices=list(question.choices),
+            offers=list(question.offers),
+            diff=question.diff,
+        )
         try:
-            reply = AskReply.of(await peer.request("ask", request.message()))
+            reply = FullAskReply.of(await peer.request("ask", request.message()))
         except PeerLost:
             raise ToolError("nobody_to_ask", "The controller went away before it answered.") from None
-        return Answer(reply.accepted, reply.text)
+        return Answer(reply.accepted, reply.text, reply.offer, reply.dismissed)
 
     async def report(message: str) -> None:
         # A call never waits for its progress to arrive, and nobody wants old news after a reconnect.

@@ -1,0 +1,22 @@
+"""What approvals show of the tools that several groups have. Specs name these in `preview.function`."""
+
+from typing import Protocol
+
+from toolrig import Call
+from toolrig.core.permissions.previews import Preview
+from toolrig.engines.jobs import Jobs
+from toolrig.text.secrets import redact
+
+
+class _RunsInFolder(Protocol):
+    cwd: str
+
+
+async def in_folder(call: Call, args: _RunsInFolder) -> None:
+    """Adds nothing to the arguments, but nobody is asked about a command whose folder is not there."""
+    call.workspace.folder(args.cwd)
+
+
+async def stopping(call: Call, job_id: str) -> Preview:
+    job = await call.service(Jobs).get(job_id)
+    return Preview(facts=["Stops this job, and all that it started:"], script=redact(job.command))

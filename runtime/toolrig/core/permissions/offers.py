@@ -1,0 +1,94 @@
+"""The wider yeses that an approval offers, and which calls each then covers."""
+
+import glob
+import posixpath
+import re
+import shlex
+from pathlib import PurePath, PurePosixPath
+
+from toolrig.core.asking import GrantKind, Offer
+from toolrig.core.call import Call
+from toolrig.core.permissions import allowlist
+from toolrig.core.permissions.approval_text import visible
+from toolrig.core.permissions.previews import Preview
+
+# What these do depends wholly on what follows, so their name alone is never offered as a prefix.
+_LAUNCHERS = re.compile(
+    r"(ba|da|z|k|fi)?sh|python[\d.]*|node|deno|bun|perl|ruby|php|pwsh|sudo|doas|env|xargs|nohup|nice|time|timeout|"
+    r"exec|eval|command|source|\.|ssh|npx|uvx|git|docker"
+)
+_SUBCOMMAND = re.compile(r"[a-z][a-z0-9:_-]*")
+_RUNS_ANOTHER = ("run", "exec")
+_LONGEST_PATTERN = 200
+
+
+def offers_for(call: Call, preview: Preview | None) -> tuple[Offer, ...]:
+    """Nothing for a gated call, which is asked about every time."""
+    if call.policy.gated:
+        return ()
+    if pattern := _prefix_pattern(_command_of(call)):
+        return lasting(call, "command", pattern)
+    if preview and preview.only_edits:
+        folder = posixpath.commonpath([posixpath.dirname(path) for path in preview.files])
+        return lasting(call, "folder", folder or ".")
+    return ()
+
+
+def lasting(call: Call, kind: GrantKind, value: str) -> tuple[Offer, ...]:
+    """One offer for each length of time that this call allows, the shorter first."""
+    if call.logical_session_id:
+        return Offer(kind, value, "session"), Offer(kind, value, "server")
+    return (Offer(kind, value, "server"),)
+
+
+def covers(offer: Offer, call: Call, preview: Preview | None) -> bool:
+    if call.policy.gated:
+        return False
+    if offer.kind == "command":
+        return allowlist.objection(_command_of(call), [offer.value]) is None
+    if offer.kind == "folder" and preview and preview.only_edits:
+        return all(PurePosixPath(offer.value) in PurePosixPath(path).parents for path in preview.files)
+    return False
+
+
+def describe(offer: Offer) -> str:
+    """Such as "edits under src/ for this task"."""
+    value = visible(offer.value)
+    subjects = {
+        "command": f"commands like `{value}`",
+        "folder": "edits anywhere in the workspace" if value == "." else f"edits under {value}/",
+        "host": f"connections to {value}",
+    }
+    return f"{subjects[offer.kind]} {'for this task' if offer.lasts == 'session' else 'until the server ends'}"
+
+
+def _command_of(call: Call) -> str:
+    command = call.arguments.get(call.spec.command_parameter or "")
+    return command if isinstance(command, str) else ""
+
+
+def _prefix_pattern(command: str) -> str | None:
+    """An allowlist pattern for the commands that start like this one. None unless it is one plain command."""
+    if allowlist.objection(command, ["*"]):
+        return None
+    words = shlex.split(command)
+    length = _prefix_length(words)
+    if length > len(words):
+        return None
+    pattern = shlex.join(map(glob.escape, words[:length])) + " *"
+    return pattern if len(pattern) <= _LONGEST_PATTERN else None
+
+
+def _prefix_length(words: list[str]) -> int:
+    """How many words say what the command does: `pytest`, `git diff`, `npm run build`, `python -m pytest`."""
+    program, *rest = words
+    if _LAUNCHERS.fullmatch(PurePath(program).name):
+        options = next((count for count, word in enumerate(rest) if not word.startswith("-")), len(rest))
+        length = 2 + options
+    elif rest and _SUBCOMMAND.fullmatch(rest[0]):
+        length = 2
+    else:
+        return 1
+    if length <= len(words) and words[length - 1] in _RUNS_ANOTHER:
+        return length + 1
+    return length

@@ -1,0 +1,192 @@
+"""What a person is shown of the core tools' calls, and that exactly that is applied."""
+
+import pkgutil
+
+import mcp_types as types
+import pytest
+
+from tests.permissions.user import ERAS, User
+from toolrig.catalog.packs import load_packs
+
+PATCH = """\
+diff --git a/a.txt b/b.txt
+rename from a.txt
+rename to b.txt
+--- a/a.txt
++++ b/b.txt
+@@ -1,2 +1,2 @@
+ one
+-two
++2
+diff --git a/run.sh b/run.sh
+new file mode 100755
+--- /dev/null
++++ b/run.sh
+@@ -0,0 +1 @@
++true
+"""
+EDIT_DIFF = ["--- a/a.txt", "+++ b/a.txt", "@@ -1,2 +1,2 @@", " one", "-two", "+2"]
+EDIT = {"path": "a.txt", "edits": [{"old": "two", "new": "2"}]}
+
+
+@pytest.fixture(autouse=True)
+def tree(workspace):
+    (workspace / "a.txt").write_text("one\ntwo\n")
+    (workspace / "notes/deep").mkdir(parents=True)
+    (workspace / "notes/n.md").write_text("note\n")
+    (workspace / "notes/deep/m.md").write_text("more\n")
+    return lambda: {path: path.is_file() and path.read_bytes() for path in workspace.rglob("*")}
+
+
+@pytest.fixture
+def shown(make_rig, tree):
+    """The lines under the heading, for a call that is then declined and must leave no trace."""
+
+    def lines_for(tool, profile="full", **arguments):
+        user, before = User("decline"), tree()
+        rig = make_rig(mode="ask", profile=profile, client_options=user.client())
+        assert "declined" in rig.call(tool, **arguments).raw.content[0].text
+        assert tree() == before
+        return user.messages[0].split("\n")[1:]
+
+    return lines_for
+
+
+def interfering(action):
+    async def accept(context, form):
+        action()
+        return types.ElicitResult(action="accept", content={})
+
+    return {"elicitation_callback": accept}
+
+
+def test_every_preview_function_exists():
+    functions = {tool.spec.preview.function for pack in load_packs() for tool in pack.tools} - {None}
+    assert functions
+    assert all(callable(pkgutil.resolve_name(name)) for name in functions)
+
+
+def test_an_edit_shows_its_diff_also_through_a_facade(shown):
+    assert shown("file_edit", **EDIT) == ['Edits "a.txt"', *EDIT_DIFF]
+    assert shown("edit", "minicode", path="a.txt", oldString="two", newString="2") == ['Edits "a.txt"', *EDIT_DIFF]
+
+
+def test_a_write_says_whether_it_creates_or_overwrites(shown):
+    assert shown("file_write", path="new/b.txt", content="b\n")[0] == 'Creates "new/b.txt" (2 bytes)'
+    assert shown("file_write", path="a.txt", content="one\n2\n") == ['OVERWRITES "a.txt" (8 bytes, with 6)', *EDIT_DIFF]
+
+
+def test_deletions_and_moves_name_what_is_lost(shown):
+    assert shown("file_delete", path="notes", recursive=True) == [
+        'DELETES the folder "notes", with 2 files: deep/m.md, n.md'
+    ]
+    assert shown("file_move", source_path="a.txt", destination_path="b.txt") == ['Moves "a.txt" to "b.txt"']
+    lines = shown("file_move", source_path="a.txt", destination_path="notes/n.md", overwrite=True)
+    assert lines[:2] == ['Moves "a.txt" to "notes/n.md", and OVERWRITES what is there', 'DELETES "notes/n.md"']
+    assert lines[-1] == "-note"
+
+
+def test_emptying_the_trash_is_not_done_by_its_preview(make_rig, shown):
+    kept = make_rig().data("file_delete", path="a.txt")["trash_path"]
+    assert shown("file_delete", path=kept)[0] == f'DELETES "{kept}" for good'
+
+
+def test_a_patch_of_several_steps_is_shown_and_applied(make_rig, shown, workspace):
+    lines = shown("file_patch", patch=PATCH)
+    assert lines[:4] == [
+        'Moves "a.txt" to "b.txt"',
+        'Edits "b.txt"',
+        'Creates "run.sh" (5 bytes)',
+        'Sets the mode of "run.sh" to 755',
+    ]
+    assert {"-two", "+2", "+true"} <= set(lines)
+    make_rig(mode="ask", client_options=User().client()).data("file_patch", patch=PATCH)
+    assert (workspace / "b.txt").read_text() == "one\n2\n"
+
+
+def test_invisible_characters_stay_visible_in_a_diff_and_a_name(shown, workspace):
+    lines = shown("file_write", path="x\u202e.sh", content="\tok\u200b\n# no\rrun" + " " * 500 + "b\n")
+    assert lines[0].startswith(r'Creates "x\u202e.sh"')
+    assert lines[-2:] == ["+\tok\\u200b", r"+# no\rrun<500 blanks>b"]
+    (workspace / "a.txt").write_bytes(b"one\r\ntwo\r\n")
+    assert shown("file_edit", **EDIT)[1:] == EDIT_DIFF
+    assert "-one\\r" in shown("file_write", path="a.txt", content="one\ntwo\n")
+
+
+def test_a_cut_diff_is_announced_first(make_rig):
+    user = User("decline")
+    make_rig(mode="ask", client_options=user.client()).call("file_write", path="big", content="line\n" * 9000)
+    assert "NOT SHOWN" in user.messages[0].partition("\n")[0]
+    assert len(user.messages[0]) < 17_000
+
+
+def test_a_script_shows_as_lines_that_cannot_pass_for_arguments(shown):
+    script = 'cd src\ncwd: "."\x1b[2K' + "\n" * 300 + "rm -r b\n"
+    assert shown("run_shell", command=script) == [
+        "command:",
+        "   1 | cd src",
+        r'   2 | cwd: "."\x1b[2K',
+        "     <299 empty lines>",
+        " 302 | rm -r b",
+    ]
+
+
+def test_a_job_and_a_terminal_are_named_by_their_commands(make_rig, shown):
+    rig = make_rig(terminal_backend="tmux")
+    job = rig.data("job_start", command="sleep 600")["job_id"]
+    assert "   1 | sleep 600" in shown("job_stop", job_id=job)
+    make_rig(mode="ask", client_options=User().client()).fails("job_active", "job_retry", job_id=job)
+    rig.data("job_stop", job_id=job)
+    assert "   1 | sleep 600" in shown("job_retry", job_id=job)
+    rig.data("shell_start", name="t", command="cat -n")
+    assert "   1 | cat -n" in shown("shell_stop", session_id="t")
+    rig.data("shell_stop", session_id="t")
+
+
+def test_nobody_is_asked_about_a_call_that_is_bound_to_fail(make_rig):
+    user = User()
+    rig = make_rig(mode="ask", client_options=user.client())
+    rig.fails("no_match", "file_edit", path="a.txt", edits=[{"old": "three", "new": "3"}])
+    rig.fails("already_exists", "file_write", path="a.txt", content="", overwrite=False)
+    rig.fails("not_a_directory", "file_write", path="a.txt/b", content="")
+    rig.fails("stale_file", "file_write", path="a.txt", content="", expected_sha256="0" * 64)
+    rig.fails("outside_workspace", "file_write", path="../b", content="")
+    rig.fails("not_empty", "file_delete", path="notes")
+    rig.fails("not_found", "file_move", source_path="b", destination_path="c")
+    rig.fails("not_found", "run_shell", command="true", cwd="nowhere")
+    rig.fails("not_found", "job_stop", job_id="job_0")
+    rig.fails("unknown_machine", "file_write", path="b", content="", machine="lab")
+    assert user.forms == []
+    assert len(rig.data("audit_tail")["entries"]) == 10
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "touched"),
+    [
+        ("file_edit", EDIT, "a.txt"),
+        ("file_write", {"path": "b.txt", "content": "new"}, "b.txt"),
+        ("file_delete", {"path": "notes", "recursive": True}, "notes/deep/precious.md"),
+        ("file_move", {"source_path": "a.txt", "destination_path": "b.txt", "overwrite": True}, "b.txt"),
+    ],
+)
+def test_a_yes_applies_nothing_once_the_files_differ_from_those_shown(make_rig, workspace, tool, arguments, touched):
+    rig = make_rig(mode="ask", client_options=interfering(lambda: (workspace / touched).write_text("two by hand")))
+    assert "while the user was being asked" in rig.fails("stale_file", tool, **arguments).message
+    assert (workspace / touched).read_text() == "two by hand"
+
+
+@pytest.mark.parametrize("era", ERAS)
+def test_an_approved_change_is_made_and_recorded_once(make_rig, workspace, era):
+    rig = make_rig(mode="ask", profile="minicode", client_options=User().client(era))
+    assert not rig.call("edit", path="a.txt", oldString="two", newString="two two").raw.is_error
+    assert (workspace / "a.txt").read_text() == "one\ntwo two\n"
+    assert [entry["tool"] for entry in rig.runtime.audit.tail(10).entries] == ["file_edit", "edit"]
+
+
+def test_a_repeat_under_its_key_still_gets_the_first_result(make_rig):
+    user = User()
+    rig = make_rig(mode="ask", client_options=user.client())
+    rig.data("shell_start", name="t", command="cat")
+    first, second = (rig.data("shell_stop", session_id="t", idempotency_key="k") for _ in range(2))
+    assert first == second
+    assert "same idempotency key" in user.messages[-1]
