@@ -10,4 +10,4 @@ CREATE TABLE transfer_ends (
             receipt TEXT   -- what the copy held, as JSON
         , workspace BLOB);
 INSERT INTO migrations VALUES ('transfers', 2);
-INSERT INTO transfer_ends VALUES ('0b21739bd980ba20-from', 'data.txt', 0, 1798512545.5331619, NULL, NULL, NULL, CAST('@ROOT@/worker' AS BLOB));
+INSERT INTO transfer_ends VALUES ('26fa012db6fb3160-from', 'data.txt', 0, 1798512941.3647373, NULL, NULL, NULL, CAST('@ROOT@/worker' AS BLOB));
