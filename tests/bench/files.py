@@ -40,6 +40,11 @@ def rows(server, file):
     miss = partial(server.attempt, "file_edit", path="f", edits=[{"old": wrong, "new": ""}])
     assert miss()["isError"]
     yield "explain an edit of 40 lines that misses, in 5,000", ms(median_ms(3, miss))
+    for count in (100, 1_000):
+        file.write_bytes(lines(20 * count, "\r\n"))
+        edits = [{"old": f"line {20 * number} ", "new": f"line {20 * number} +"} for number in range(count)]
+        many = partial(server.data, "file_edit", path="f", edits=edits)
+        yield f"{count:,} edits in one call, on {20 * count:,} CRLF lines", ms(median_ms(3, many))
     for megabytes in (4, 16, 64):
         file.write_bytes(lines(megabytes * MB // LINE_BYTES, "\r\n"))
         yield f"edit {megabytes} MB of CRLF text", ms(median_ms(2, flipping(server)))

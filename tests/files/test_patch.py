@@ -52,6 +52,28 @@ APPLIED = {
     ),
     "envelope at the end": (b"x\nx\n", envelope("*** Update File: f\n@@\n-x\n+y\n*** End of File\n"), b"x\ny\n"),
     "envelope append": (b"x\n", envelope("*** Update File: f\n@@\n+y\n*** End of File\n"), b"x\ny\n"),
+    "envelope that quotes nothing": (b"a\r\n", envelope("*** Update File: f\n@@\n+b\n"), b"a\r\nb\r\n"),
+    "envelope with no @@": (b"a\n", envelope("*** Update File: f\n a\n+b\n"), b"a\nb\n"),
+    "envelope append, then change": (b"a\nb\n", envelope("*** Update File: f\n@@\n+z\n@@\n-a\n+A\n"), b"A\nb\nz\n"),
+    "padded markers": (b"a\n", " *** Begin Patch \n \n  *** Update File: f \n@@\n-a\n+b\n *** End Patch \n", b"b\n"),
+    "end marker as context": (
+        b"*** End Patch\n",
+        envelope("*** Update File: f\n@@\n *** End Patch\n+b\n"),
+        b"*** End Patch\nb\n",
+    ),
+    "here-document": (
+        b"a\n",
+        "apply_patch <<'EOF'\n" + envelope("*** Environment ID: x\n*** Update File: f\n@@\n-a\n+b\n") + "EOF\n",
+        b"b\n",
+    ),
+    "blank context past the end": (b"a\n", envelope("*** Update File: f\n@@\n-a\n+b\n \n"), b"b\n"),
+    "trailing space": (b"a  \nb\t\n", envelope("*** Update File: f\n@@\n a\n-b\n+c\n"), b"a  \nc\n"),
+    "other indentation": (b"\tp:\n\t\tb\n", envelope("*** Update File: f\n@@\n p:\n-  b\n+  c\n"), b"\tp:\n\t\tc\n"),
+    "plain punctuation": (
+        "“a” — b\nc\n".encode(),
+        envelope('*** Update File: f\n@@\n "a" - b\n-c\n+d\n'),
+        "“a” — b\nd\n".encode(),
+    ),
     "envelope delete and add": (b"x\n", envelope("*** Delete File: f\n*** Add File: f\n+y\n"), b"y\n"),
     "blocks in turn": (b"a\r\nb", block("a\n", "c\n") + block("c\nb\n", "c\nd\n"), b"c\r\nd"),
     "fenced block": (b"a\n", "`f`\n```py\n<<<<<<< SEARCH\na\n=======\nb\n=====\n>>>>>>> REPLACE\n```\n", b"b\n=====\n"),
@@ -71,7 +93,8 @@ REFUSED = {
     "insertion in a missing file": ("not_found", "--- a/gone\n+++ b/gone\n@@ -30,0 +31 @@\n+a\n"),
     "ambiguous envelope": ("ambiguous_match", envelope("*** Update File: f\n@@\n-x\n+y\n")),
     "ambiguous block": ("ambiguous_match", block("x\n", "y\n")),
-    "no place": ("no_match", envelope("*** Update File: f\n@@\n+y\n")),
+    "no place": ("no_match", envelope("*** Update File: f\n@@ def gone\n+y\n")),
+    "ambiguous with white space ignored": ("ambiguous_match", envelope("*** Update File: f\n@@\n-  x\n+y\n")),
     "partial deletion": ("no_match", "--- a/f\n+++ /dev/null\n@@ -1 +0,0 @@\n-a\n"),
     "adds what exists": ("already_exists", "--- /dev/null\n+++ b/f\n@@ -0,0 +1 @@\n+a\n"),
     "envelope adds what exists": ("already_exists", envelope("*** Add File: new\n+a\n*** Add File: f\n+a\n")),
@@ -96,6 +119,12 @@ def test_a_refused_patch_changes_nothing(rig, workspace, put, case):
     assert rig.fails(REFUSED[case][0], "file_patch", patch=REFUSED[case][1]).data["ok"] is False
     assert snapshot(workspace) == before
     assert rig.data("file_undo", action="list")["changes"] == []
+
+
+def test_an_inexact_match_is_reported(rig, put):
+    put("f", "a \n")
+    assert "white space" in rig.call("file_patch", patch=envelope("*** Update File: f\n@@\n-a\n+b\n")).message
+    assert not rig.call("file_patch", patch=envelope("*** Update File: f\n@@\n-b\n+c\n")).message
 
 
 def test_a_bad_hunk_names_its_file_and_number(rig, put):

@@ -70,6 +70,16 @@ def test_a_word_in_a_name_denies_nothing(rig, put, name):
     assert rig.data("file_read", path=name)["content"] == "fine"
 
 
+def test_env_look_alikes_are_read_unless_the_user_denies_them(make_rig, rig, put):
+    names = [".env.dist", ".env.schema", ".env.d.ts", "a/.env.defaults", ".env.example.local", "app.example.env"]
+    for name in names:
+        put(name, "fine")
+        assert rig.data("file_read", path=name)["content"] == "fine"
+    assert all(map(rig.runtime.workspace.is_denied, [".env.production", ".env.dist.local", ".env.test", ".env.ts"]))
+    for rules in ([".env.*"], [*rig.runtime.settings.denied_paths, ".env.dist"]):
+        make_rig(denied_paths=rules).fails("denied_path", "file_read", path=".env.dist")
+
+
 def test_links_to_and_from_denied_names_are_denied(rig, workspace, put):
     put("a/.env", "A=1")
     put("settings", "A=1")

@@ -93,3 +93,17 @@ def test_a_cancelled_caller_gets_the_outcome_and_is_cancelled_at_its_next_await(
 
     assert asyncio.run(cancel_midway())
     assert seen == ["claimed", "again"]
+
+
+def test_sqlite_is_given_its_options_by_name(make_rig, monkeypatch):
+    """Python 3.13 and later warn of any other way."""
+    connect, opened = sqlite3.connect, []
+
+    def by_name_only(database, **options):
+        opened.append(database)
+        return connect(database, **options)
+
+    monkeypatch.setattr(sqlite3, "connect", by_name_only)
+    for _ in range(2):
+        make_rig().data("session_manage", action="start", objective="Open the database")
+    assert opened

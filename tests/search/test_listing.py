@@ -114,3 +114,31 @@ def test_a_bad_glob_is_an_error(rig, pattern):
 @pytest.mark.parametrize("tool", ["file_list", "file_tree", "secret_scan"])
 def test_a_walk_is_stopped_at_its_deadline(make_rig, tree, tool):
     assert make_rig(search_timeout_s=1e-9).fails("timeout", tool).data["truncated"] is True
+
+
+def test_brackets_also_match_names_that_have_them(engine, rig, write):
+    pages = ["app/(shop)/[id]/page.tsx", "app/[...slug]/[user-id].tsx", "app/[[...all]]/page.tsx"]
+    write(dict.fromkeys([*pages, "app/i/a.tsx"], "hit"))
+    for pattern, paths in {
+        "app/(shop)/[id]/*.tsx": pages[:1],
+        "app/(shop)/[id]/*.[jt]sx": pages[:1],
+        "**/[id]/*.tsx": [pages[0], "app/i/a.tsx"],
+        "app/[...slug]/[user-id].*": pages[1:2],
+        "app/[[...all]]/**": pages[2:],
+        r"**/\[id\]/*": pages[:1],
+    }.items():
+        assert rig.data("file_glob", pattern=pattern)["paths"] == paths, pattern
+        assert [match["path"] for match in rig.data("file_grep", query="hit", glob=pattern)["matches"]] == paths
+
+
+def test_a_glob_follows_a_link_that_it_names_and_tells_of_others(engine, rig, write, workspace):
+    write({"packages/ui/src/a.ts": "hit", "app/b.ts": "hit", "../outside/c.ts": "hit"})
+    (workspace / "app/ui").symlink_to("../packages/ui")
+    (workspace / "out").symlink_to("../outside")
+    for pattern in ("app/ui/src/*.ts", "./app/ui/**/*.ts", "app/ui/**"):
+        assert rig.data("file_glob", pattern=pattern)["paths"] == ["packages/ui/src/a.ts"]
+        assert rig.data("file_grep", query="hit", glob=pattern)["count"] == 1
+    passed_by = rig.call("file_glob", pattern="app/**/*.ts")
+    assert passed_by.data["paths"] == ["app/b.ts"] and "app/ui" in passed_by.message
+    assert rig.data("file_glob", pattern="app/*/")["paths"] == ["app/ui"]
+    rig.fails("outside_workspace", "file_glob", pattern="out/*.ts")

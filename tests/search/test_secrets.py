@@ -70,6 +70,11 @@ def test_a_password_in_a_url_is_found_after_any_user(user):
         "sk-learn-compatible-estimators-and-their-friends",
         'password = os.environ["DATABASE_PASSWORD"]',
         'token = "your-t0k3n-goes-here-1a2b"',
+        'usdToken = "0x1f9A40bC52d3E8a7715c0D64e9B2f3a481C6d705"',
+        '<assemblyIdentity publicKeyToken="30ad4fe6b2a6aeed" />',
+        f'NEXT_PUBLIC_API_KEY = "{MIXED[:32]}"',
+        f'apiKey: "pk_live_{MIXED[:24]}"',
+        f'accessToken = "pk.{MIXED[:40]}"',
         f'cache_key = "{MIXED[:32]}"',
         "postgres://user:password@localhost:5432/db",
         "postgres://user:${PASSWORD_1}@localhost/db",
@@ -79,6 +84,14 @@ def test_a_password_in_a_url_is_found_after_any_user(user):
 )
 def test_ordinary_text_is_left_alone(text):
     assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("token", "0x" + "1a2b" * 16), ("password", "0x" + "1a2b" * 10), ("public_site_token", MIXED[:20])],
+)
+def test_what_only_resembles_a_public_constant_is_hidden(name, value):
+    assert redact(f'{name} = "{value}"') == f'{name} = "{MARKER}"'
 
 
 @pytest.mark.parametrize("line", ["{}\n", "{}\r\n", "    {}\n", '  "{}\\n" +\n', "# {}\n"])

@@ -167,3 +167,9 @@ def test_a_hand_over_names_the_workers_that_its_task_used(controller, lab):
     assert controller.call("session_manage", action="resume", session_id=task).message == ""
     controller.data("file_write", machine="lab", path="a.txt", content="a", logical_session_id=task)
     assert controller.call("session_manage", action="resume", session_id=task).message.endswith("job_list on: lab.")
+
+
+@pytest.mark.parametrize("name", ["local", "controller"])
+def test_this_machine_has_two_names(rig, workspace, name):
+    rig.data("file_write", machine=name, path="here", content="a")
+    assert (workspace / "here").read_text() == "a"

@@ -82,3 +82,37 @@ def test_a_cancellation_is_not_lost_as_the_socket_breaks(turns):
         assert task.cancelled() == in_time
 
     asyncio.run(race())
+
+
+class SlowPipe:
+    """Takes a turn of the event loop for each kilobyte. Its link has a beat every 20 turns, so gives up after 160."""
+
+    def __init__(self, inbox, outbox):
+        self._inbox, self.send = inbox, outbox.put
+
+    async def receive(self):
+        frame = await self._inbox.get()
+        for _ in range(len(frame) // 1024):
+            await asyncio.sleep(0)
+        return frame
+
+
+def test_a_large_message_crosses_a_slow_link_without_a_silence(monkeypatch):
+    """Time is counted in turns, so the machine's speed plays no part."""
+    sleep, arrived = asyncio.sleep, []
+
+    async def in_turns(seconds):
+        for _ in range(int(seconds) or 1):
+            await sleep(0)
+
+    async def exchange():
+        one, other, done = asyncio.Queue(), asyncio.Queue(), asyncio.get_running_loop().create_future()
+        sender, receiver = Link(print), Link(done.set_result)
+        sender.send(Message({"content": "x" * 2_000_000}))
+        ends = [sender.carry(SlowPipe(one, other), 0, 160), receiver.carry(SlowPipe(other, one), 0, 160)]
+        await asyncio.wait([done, *map(asyncio.create_task, ends)], return_when=asyncio.FIRST_COMPLETED)
+        arrived.append(len(done.result().body["content"]))
+
+    monkeypatch.setattr(asyncio, "sleep", in_turns)
+    asyncio.run(exchange())
+    assert arrived == [2_000_000]

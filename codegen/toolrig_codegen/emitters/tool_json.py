@@ -82,6 +82,7 @@ def _record(pack: Pack, tool: Tool) -> JsonObject:
         **({"in_plan_mode": tool.in_plan_mode} if tool.in_plan_mode else {}),
         "result": tool.result,
         "layout": layout_of(pack, tool),
+        "images": tool.images,
         "queue": tool.queue,
         "visibility": tool.visibility,
         "audit": tool.audit,

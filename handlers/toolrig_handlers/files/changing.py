@@ -4,7 +4,7 @@ from collections import Counter
 from contextlib import suppress
 
 from toolrig import Call, Location, Reply, ToolError
-from toolrig.base.threads import in_thread
+from toolrig.base.threads import cancellation_check, in_thread
 from toolrig.engines.files import Document, changes, diffs, disk, encodings
 from toolrig.engines.files.encodings import Encoding
 from toolrig.engines.files.limits import MOST_WRITTEN_BYTES, SMALL_BYTES, refuse_beyond
@@ -63,11 +63,12 @@ async def file_edit(call: Call, args: FileEditInput) -> Reply[FileEditOutput]:
     location = call.workspace.resolve(args.path, write=True)
     size = sum(len(_to_utf8(edit.new, "new")) for edit in args.edits)
     refuse_beyond(MOST_WRITTEN_BYTES, size, "The new text", "Make several smaller edits.")
+    check = cancellation_check()
     stated = encodings.named(args.encoding)
 
     def edit(work: Transaction) -> tuple[editing.Edited, Written, str]:
         path, before = location.relative, work.read(location, args.expected_sha256)
-        edited = editing.apply_edits(Document.parse(path, before, stated), args.edits, fuzzy=args.fuzzy)
+        edited = editing.apply_edits(Document.parse(path, before, stated), args.edits, fuzzy=args.fuzzy, check=check)
         after, encoding = edited.document.to_bytes(), edited.document.encoding
         written = work.write(location, after)
         if stated or encoding.guessed:
@@ -99,6 +100,7 @@ async def file_patch(call: Call, args: FilePatchInput) -> Reply[FilePatchOutput]
     size = len(_to_utf8(args.patch, "patch"))
     refuse_beyond(MOST_WRITTEN_BYTES, size, "The patch", "Split it by file.")
     cwd = call.workspace.folder(args.cwd)
+    check = cancellation_check()
     stated = encodings.named(args.encoding)
 
     def prepare() -> list[plan.Target]:
@@ -108,7 +110,7 @@ async def file_patch(call: Call, args: FilePatchInput) -> Reply[FilePatchOutput]
         # A trip to a thread would let later calls draw their lock tickets first.
         targets = prepare() if size <= SMALL_BYTES else await in_thread(prepare)
         async with changes.begin(call, *{end for each in targets for end in (each.source, each.location)}) as change:
-            outcomes, guesses = await change.run(lambda work: plan.apply(work, cwd, targets, stated))
+            outcomes, doubts = await change.run(lambda work: plan.apply(work, cwd, targets, stated, check))
     except ToolError as error:
         # Clients of a patch tool that ran `git apply` look for these.
         error.data.update(ok=False, exit_code=1, stderr=error.message)
@@ -135,7 +137,10 @@ async def file_patch(call: Call, args: FilePatchInput) -> Reply[FilePatchOutput]
     )
     if not change.diff:
         return Reply(output, "The patch left every file as it was.")
-    return Reply(output, sentences(_warning(change), guess_notice(guesses)))
+    inexact = ""
+    if doubts.inexact:
+        inexact = f"In {', '.join(doubts.inexact[:5])}, a hunk matched only with white space or punctuation ignored."
+    return Reply(output, sentences(_warning(change), inexact, guess_notice(doubts.guesses)))
 
 
 async def file_delete(call: Call, args: FileDeleteInput) -> Reply[FileDeleteOutput]:

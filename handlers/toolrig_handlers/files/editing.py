@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from itertools import accumulate, islice
 from typing import Protocol, get_args
@@ -9,11 +10,12 @@ from typing import Protocol, get_args
 from toolrig.base.errors import ToolError
 from toolrig.engines.files.document import Document, Splice
 from toolrig.engines.files.limits import MOST_EDITED_BYTES, refuse_beyond
-from toolrig.engines.files.lines import LineIndex
+from toolrig.engines.files.lines import LineIndex, Lines, may_hold
 from toolrig.engines.files.redaction import excerpt, hidden_spans
 from toolrig.text.advice import worded
 from toolrig.text.secrets import MARKER
 from toolrig_generated.models.files import Tolerance
+from toolrig_handlers.files.draft import Draft
 from toolrig_handlers.files.indentation import refit
 from toolrig_handlers.files.nearest import describe, find_nearest
 from toolrig_handlers.shared.advice import OLD_PARAMETER, OR_REPLACE_ALL
@@ -37,20 +39,34 @@ class Edited:
     tolerance: Tolerance
 
 
-def apply_edits(document: Document, edits: Sequence[Replacement], *, fuzzy: bool) -> Edited:
-    """Each edit sees the result of those before it."""
+def apply_edits(
+    document: Document, edits: Sequence[Replacement], *, fuzzy: bool, check: Callable[[], None] = lambda: None
+) -> Edited:
+    """Each edit sees the result of those before it. `check` is called before each, and may raise to stop the work."""
+    draft = Draft(document, [edit.old for edit in edits])
     replacements = 0
     loosest: Tolerance = "exact"
     for number, edit in enumerate(edits, 1):
+        check()
         place = f"Edit {number} of {len(edits)}: " if len(edits) > 1 else ""
-        subject = worded(place, OLD_PARAMETER)
-        tolerance, splices = _locate(document, edit, fuzzy, subject)
-        size = len(document.source) + sum(len(new) - (end - start) for start, end, new in splices)
+        spans, tolerance, splices = _locate_in(draft, edit, fuzzy, worded(place, OLD_PARAMETER))
+        size = draft.size + sum(len(new) - (end - start) for start, end, new in splices)
         refuse_beyond(MOST_EDITED_BYTES, size, f"{document.path}, once edited,", "Use a command for this.")
-        document = document.spliced(splices)
+        draft.splice(spans, splices)
         replacements += len(splices)
         loosest = max(loosest, tolerance, key=get_args(Tolerance).index)
-    return Edited(document, replacements, loosest)
+    return Edited(draft.text_of(draft.everything), replacements, loosest)
+
+
+def _locate_in(
+    draft: Draft, edit: Replacement, fuzzy: bool, subject: str
+) -> tuple[list[range], Tolerance, list[Splice]]:
+    spans = draft.spans_for(edit.old)
+    if spans != [draft.everything]:
+        # An error's line numbers and nearest text must come from the whole file.
+        with suppress(ToolError):
+            return spans, *_locate(draft.text_of(*spans), edit, fuzzy, subject)
+    return [draft.everything], *_locate(draft.text_of(draft.everything), edit, fuzzy, subject)
 
 
 def _locate(document: Document, edit: Replacement, fuzzy: bool, subject: str) -> tuple[Tolerance, list[Splice]]:
@@ -81,8 +97,9 @@ def _strictest_first(document: Document, old: str, edit: Replacement) -> Iterato
         yield "exact", (splice._replace(new=edit.new.removesuffix("\r") + "\n") for splice in ending_too)
     if MARKER in old:
         yield "exact", _as_shown(text, old, edit)
-    if old.strip():
-        lines = text.split("\n")
+    if old.strip() and may_hold(text, old.split("\n")):
+        # What follows the last line feed counts as a line here, even if it is empty.
+        lines = Lines(text + "\n")
         for tolerance, key in _TOLERANCES.items():
             yield tolerance, _by_lines(lines, old, document.flatten(edit.new), key, edit.replace_all)
 
@@ -106,16 +123,15 @@ def _as_shown(text: str, old: str, edit: Replacement) -> Iterator[Splice]:
             yield Splice(start + shifts[bisect_left(starts, start)], end + shifts[bisect_left(starts, end)], new)
 
 
-def _by_lines(lines: list[str], old: str, new: str, key: Callable[[str], str], every: bool) -> Iterator[Splice]:
+def _by_lines(lines: Lines, old: str, new: str, key: Callable[[str], str], every: bool) -> Iterator[Splice]:
     old_lines, new_lines = old.removesuffix("\n").split("\n"), new.split("\n")
-    line, offset, free_from = 0, 0, 0
-    for first in LineIndex(list(map(key, lines))).find(list(map(key, old_lines))):
+    free_from = 0
+    for first in LineIndex(lines, key).find(old_lines):
         if every and first < free_from:
             continue
         free_from = first + len(old_lines)
-        offset += sum(map(len, lines[line:first])) + first - line
-        line, found = first, lines[first:free_from]
-        end, fitted = offset + len("\n".join(found)), "\n".join(refit(old_lines, found, new_lines))
+        offset, end = lines.starts[first], lines.starts[free_from] - 1
+        fitted = "\n".join(refit(old_lines, lines.text[offset:end].split("\n"), new_lines))
         if not old.endswith("\n"):
             yield Splice(offset, end, fitted)
         elif free_from < len(lines):

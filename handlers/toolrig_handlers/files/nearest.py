@@ -9,9 +9,11 @@ from difflib import SequenceMatcher
 from itertools import islice
 
 from toolrig.engines.files import diffs
+from toolrig.engines.files.lines import stretches
 from toolrig.engines.files.redaction import excerpt
 
 _MOST_VOTES = 200_000
+_MOST_PROBES = 12
 _MOST_CANDIDATES = 50
 _COMPARED_CHARACTERS = 200
 _SHOWN_CHARACTERS = 1_500
@@ -36,7 +38,9 @@ def describe(near: Nearest | None) -> str:
 
 def find_nearest(text: str, wanted: str) -> Nearest | None:
     """Both have LF endings."""
-    lines, wanted_lines = text.removesuffix("\n").split("\n"), wanted.removesuffix("\n").split("\n")
+    wanted_lines = wanted.removesuffix("\n").split("\n")
+    origin, stop = _likeliest_part(text, wanted_lines, margin=2 * len(wanted))
+    lines = text[origin:stop].removesuffix("\n").split("\n")
     first = _by_shared_lines(lines, wanted_lines)
     if first is None:
         first = _by_likeness(lines, wanted_lines)
@@ -44,7 +48,7 @@ def find_nearest(text: str, wanted: str) -> Nearest | None:
         return None
     first = max(first, 0)
     found = lines[first : first + len(wanted_lines)]
-    start = sum(map(len, lines[:first])) + first
+    start = origin + sum(map(len, lines[:first])) + first
     end = start + len("\n".join(found))
     if len(wanted_lines) == 1 and end - start > len(wanted) + _COMPARED_CHARACTERS:
         start += _column_of(wanted_lines[0], found[0])
@@ -54,7 +58,23 @@ def find_nearest(text: str, wanted: str) -> Nearest | None:
     # These hunks count lines from the start of the excerpt, which would mislead.
     difference = re.sub(r"(?m)^@@ .*", "…", difference).removeprefix("…\n")
     difference = diffs.brief(difference, _SHOWN_CHARACTERS) + _hard_to_see(wanted, shown)
+    first += text.count("\n", 0, origin)
     return Nearest(first + 1, first + len(found), shown[:_SHOWN_CHARACTERS], difference)
+
+
+def _likeliest_part(text: str, wanted: list[str], margin: int) -> tuple[int, int]:
+    """The bounds of the whole lines that hold most of the wanted text. Only they are compared, which bounds memory."""
+    longest = heapq.nlargest(
+        _MOST_PROBES, dict.fromkeys(line.strip()[:_COMPARED_CHARACTERS] for line in wanted), key=len
+    )
+    # Its two ends as well, as a slip in the last character leaves the rest whole.
+    probes = {*longest, *_pieces(longest[0]).values(), longest[0][:-1], longest[0][1:]}
+
+    def score(part: tuple[int, int]) -> int:
+        return sum(len(probe) for probe in probes if text.find(probe, *part) >= 0)
+
+    start, end = max(stretches(text), key=score, default=(0, 0))
+    return text.rfind("\n", 0, max(start - margin, 0)) + 1, text.find("\n", end + margin) + 1 or len(text)
 
 
 def _hard_to_see(wanted: str, found: str) -> str:

@@ -4,27 +4,57 @@ import os
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import product
 
 import regex
 
 from toolrig.base.errors import ToolError
-from toolrig.jail.workspace import Location, printable
+from toolrig.jail.workspace import Location, Workspace, printable
 from toolrig_handlers.search.limits import Deadline
 
 _LONGEST_GLOB = 4_096
+_MOST_BRACKETED_PARTS = 5
+_MOST_ALTERNATIVES = 1_000
 _LITERAL_FOLDERS = re.compile(r"(?:[^/*?\[{\\]+/)*")
 _SIMPLE_NAME = re.compile(r"[\w.*-]+", re.ASCII)
 
 
-def glob_expression(glob: str) -> str:
-    """What a whole path must match. A glob with no slash matches a name at any depth. Raises ValueError."""
+def glob_expression(glob: str, *, literal_brackets: bool = False) -> str:
+    """What a whole path must match. A glob with no slash matches a name at any depth. Raises ValueError.
+
+    With `literal_brackets`, a part such as `[id]` also matches a name that is spelled just so.
+    """
     from wcmatch import glob as wcmatch
 
     anchored = [each.lstrip("/") if "/" in each else f"**/{each}" for each in _without_braces(glob)]
     # `folder/**` means what is inside, and not the folder itself.
     inside = [each + "/*" if each.endswith("/**") else each for each in anchored]
+    if literal_brackets:
+        inside = [reading for each in inside for reading in _bracket_readings(each)]
+    if len(inside) > _MOST_ALTERNATIVES:
+        raise ValueError("its braces and brackets give too many alternatives")
     expressions, _ = wcmatch.translate(inside, flags=wcmatch.GLOBSTAR | wcmatch.DOTGLOB | wcmatch.FORCEUNIX)
     return "|".join(expressions)
+
+
+def through_links(workspace: Workspace, start: Location, glob: str) -> tuple[Location, str]:
+    """A glob that begins by naming a linked folder starts from where the link leads, as it would in a shell."""
+    folders = _LITERAL_FOLDERS.match(glob[:_LONGEST_GLOB].removeprefix("./").removesuffix("/"))
+    parts = folders[0].split("/")[:-1] if folders and not glob.startswith("!") else []
+    for depth in range(len(parts), 0, -1):
+        named = "/".join(parts[:depth])
+        if ".." not in parts and os.path.islink(start.absolute / named) and os.path.isdir(start.absolute / named):
+            return workspace.resolve(named, base=start), glob.removeprefix("./").removeprefix(named)
+    return start, glob
+
+
+def _bracket_readings(glob: str) -> list[str]:
+    choices, bracketed = [], 0
+    for part in glob.split("/"):
+        escaped = re.sub(r"(?<!\\)[\[\]]", r"\\\g<0>", part)
+        bracketed += escaped != part
+        choices.append({part, escaped} if bracketed <= _MOST_BRACKETED_PARTS else {part})
+    return ["/".join(parts) for parts in product(*choices)]
 
 
 def _without_braces(glob: str) -> Sequence[str]:
@@ -55,7 +85,7 @@ class Glob:
                 raise ValueError("it cannot hold `..`; choose the folder with `cwd`")
             if not self._glob or len(glob) > _LONGEST_GLOB:
                 raise ValueError(f"it must have 1 to {_LONGEST_GLOB} characters")
-            self._expression = regex.compile(glob_expression(self._glob))
+            self._expression = regex.compile(glob_expression(self._glob, literal_brackets=True))
         except (ValueError, regex.error) as error:
             raise ToolError("invalid_pattern", f"The glob `{text[:200]}` is not valid: {error}.") from error
         folders = _LITERAL_FOLDERS.match(self._glob.lstrip("/"))

@@ -55,7 +55,7 @@ async def file_glob(call: Call, args: FileGlobInput) -> Reply[FileGlobOutput]:
 
     def page(paths: list[str], cut_notice: str) -> Reply[FileGlobOutput]:
         if paths:
-            message = sentences(cut_notice, walk.skipped.notice("unreadable"))
+            message = sentences(cut_notice, walk.skipped.notice("unreadable", "linked folders"))
         else:
             message = sentences(f"Nothing in `{walk.start.relative}` matches.", walk.skipped.notice())
         return Reply(FileGlobOutput(paths=sorted(paths), truncated=bool(cut_notice)), message)
@@ -93,3 +93,8 @@ def _matching(walk: Walk) -> Iterator[str]:
     for entry in walk.by_path():
         if entry.is_folder == walk.glob.wants_folders and walk.glob.matches(entry.path):
             yield printable(entry.path)
+        elif entry.found.is_symlink() and walk.glob.may_match_inside(entry.path) and os.path.isdir(entry.found.path):
+            if walk.glob.wants_folders and walk.glob.matches(entry.path):
+                yield printable(entry.path)
+            else:
+                walk.skipped.add("linked folders", entry.path)

@@ -14,7 +14,7 @@ from toolrig.base.errors import from_os_error
 from toolrig.engines.files import encodings
 from toolrig.jail.workspace import SCRATCH_FOLDER, Location, printable
 from toolrig.text.advice import sentences, worded
-from toolrig_handlers.search.globs import Glob
+from toolrig_handlers.search.globs import Glob, through_links
 from toolrig_handlers.search.ignores import IgnoreRules
 from toolrig_handlers.search.limits import Deadline
 from toolrig_handlers.shared.advice import INCLUDE_IGNORED
@@ -28,7 +28,7 @@ BINARY_SUFFIXES = (
     *(".parquet", ".npy", ".npz", ".h5", ".safetensors", ".gguf", ".onnx", ".ckpt"),
 )
 
-Reason = Literal["ignored", "denied", "unreadable", "partly read", "binary", "links", "internal"]
+Reason = Literal["ignored", "denied", "unreadable", "partly read", "binary", "links", "linked folders", "internal"]
 _REASONS: dict[Reason, str] = {
     "ignored": sentences("by .gitignore", INCLUDE_IGNORED),
     "denied": "as denied",
@@ -36,6 +36,7 @@ _REASONS: dict[Reason, str] = {
     "partly read": "in part, for a huge line",
     "binary": "as binary",
     "links": "as links or special files",
+    "linked folders": "as links to folders (begin the pattern with one to follow it)",
     "internal": "as internal",
 }
 _EXAMPLES = 3
@@ -89,6 +90,8 @@ class Walk:
         glob: str | None = None,
         encoding: str | None = None,
     ) -> None:
+        if glob:
+            start, glob = through_links(call.workspace, start, glob)
         self.workspace = call.workspace
         self.start = start
         self.include_ignored = include_ignored

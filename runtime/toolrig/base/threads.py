@@ -18,6 +18,9 @@ async def in_thread(work: Callable[Arguments, Value], /, *args: Arguments.args, 
     except asyncio.CancelledError:
         await _wait_out(running)
         raise
+    finally:
+        # A failure's traceback holds this frame. The cycle would keep all that the work loaded, such as a file.
+        del running
 
 
 async def uninterrupted(running: asyncio.Future[Value]) -> Value:
@@ -31,6 +34,19 @@ async def uninterrupted(running: asyncio.Future[Value]) -> Value:
         await _wait_out(running)
         asyncio.get_running_loop().call_soon(_cancel_again, asyncio.current_task())
         return running.result()
+
+
+def cancellation_check() -> Callable[[], None]:
+    """For long work in `in_thread`: a function that raises once the task that asked for it has been cancelled."""
+    task = asyncio.current_task()
+    assert task
+    earlier = task.cancelling()
+
+    def check() -> None:
+        if task.cancelling() > earlier:
+            raise InterruptedError("the caller was cancelled")
+
+    return check
 
 
 async def _wait_out(running: asyncio.Future[Value]) -> None:

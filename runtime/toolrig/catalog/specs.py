@@ -70,6 +70,7 @@ class ToolSpec:
     # None if the handler gives text or content blocks itself.
     layout: Layout | None
     parameter_aliases: tuple[ParameterAlias, ...]
+    images: bool
     queue: Literal["commands", "writes", "none"]
     visibility: Literal["model", "app"]
     audit: bool
@@ -112,6 +113,7 @@ class ToolSpec:
             parameter_aliases=tuple(
                 ParameterAlias(tuple(at), alias, name) for at, alias, name in record.get("parameter_aliases", ())
             ),
+            images=record.get("images", False),
             queue=record["queue"],
             visibility=record["visibility"],
             audit=record["audit"],
@@ -160,7 +162,7 @@ class ToolSpec:
     def machine_for(self, arguments: Mapping[str, object]) -> str | None:
         """The worker that these arguments name, or None for this machine."""
         machine = arguments.get("machine") if self.remote else None
-        return machine if isinstance(machine, str) and machine not in ("", "local") else None
+        return machine if isinstance(machine, str) and machine not in ("", "local", "controller") else None
 
 
 @dataclass(frozen=True, slots=True)

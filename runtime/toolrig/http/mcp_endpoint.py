@@ -8,10 +8,11 @@ from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
 from mcp.server.auth.provider import AccessToken
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.requests import Request
-from starlette.types import Message, Receive, Scope, Send
+from starlette.types import Receive, Scope, Send
 
 from toolrig.core.call import Caller
 from toolrig.core.runtime import Runtime
+from toolrig.http.admitting import Admitting, replaying
 from toolrig.http.auth.tokens import Token
 from toolrig.http.endpoints import token_of
 from toolrig.http.guards import LARGEST_BODY_BYTES
@@ -28,10 +29,15 @@ class McpEndpoint:
         server = build_server(runtime, _identify)
         if runtime.settings.http_auth == "oauth":
             server.middleware.insert(0, self._step_up.for_chatgpt)
+        self._admitting = Admitting(runtime, self._serve)
+        server.middleware.insert(0, self._admitting.middleware)
         self.sessions = StreamableHTTPSessionManager(server, max_request_body_size=LARGEST_BODY_BYTES)
         self._transport = AuthContextMiddleware(self.sessions.handle_request)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self._admitting(scope, receive, send)
+
+    async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
         if token := token_of(request):
             # The SDK ties sessions and sealed request state to this user.
@@ -41,7 +47,7 @@ class McpEndpoint:
                 if refusal := await self._step_up.refusal(token, body):
                     await refusal(scope, receive, send)
                     return
-                receive = _replaying(body, receive)
+                receive = replaying(body, receive)
         # A client that vanishes cancels nothing in the older protocol. Its request ending is the only sign.
         scope[_REQUEST_ENDED] = ended = asyncio.Event()
         try:
@@ -60,12 +66,3 @@ def _identify(context: Context) -> Caller:
 def _user(token: Token) -> AuthenticatedUser:
     client_id = token.grant.client_id or token.grant.id
     return AuthenticatedUser(AccessToken(token="", client_id=client_id, scopes=list(token.scopes)))
-
-
-def _replaying(body: bytes, receive: Receive) -> Receive:
-    pending: list[Message] = [{"type": "http.request", "body": body}]
-
-    async def replay() -> Message:
-        return pending.pop() if pending else await receive()
-
-    return replay

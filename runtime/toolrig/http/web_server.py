@@ -15,6 +15,8 @@ from toolrig.http.guards import LARGEST_BODY_BYTES
 
 # Longer than proxies keep an idle connection, or they would send a request into one that we are closing.
 _KEEP_ALIVE_S = 120
+# On a slow link, a ping waits behind all that was sent before it. A worker's link has heartbeats of its own.
+_PONG_S = 300
 _CLEANUP_S = 5
 _FLUSH_S = 1
 _LARGEST_HEAD_BYTES = 64 * 1024
@@ -59,6 +61,7 @@ class WebServer:
             http=_Connection,
             ws="websockets-sansio",
             ws_max_size=LARGEST_BODY_BYTES,
+            ws_ping_timeout=_PONG_S,
             lifespan="off",
             log_config=None,
             # Paths hold links' tokens.

@@ -6,6 +6,14 @@ from functools import cached_property
 
 from toolrig.base.errors import ToolrigError
 
+# How the default list begins.
+ENV_RULES = ("*.env", ".env.*", "!.env/", "!*.example", "!*.sample", "!*.template", "!example.env", "!sample.env")
+# What those rules would also catch, though by convention it is committed and holds no secret.
+_ENV_LOOK_ALIKES = (
+    *("!*.dist", "!*.schema", "!*.defaults", "!*.tpl", "!*.tmpl", "!*.j2", "!*.d.ts", "!.env.md", "!.env.schema.*"),
+    *("!.env.example.*", "!.env.sample.*", "!.env.template.*"),
+    *("!*[._-]example.env", "!*[._-]sample.env", "!*[._-]template.env", "!template.env"),
+)
 # What is in the trash is judged by where it came from.
 _TRASH_PREFIX = re.compile(r"\A(?:\.toolrig/trash/[^/]+/\d+/)+")
 # Git runs what these name. `.git` itself is here because replacing it replaces them.
@@ -21,7 +29,10 @@ def controls_git(relative: str) -> bool:
 
 class DeniedPaths:
     def __init__(self, globs: Sequence[str]) -> None:
-        self._globs = globs
+        self._globs = list(globs)
+        # Later rules win, so whatever else the list denies stays denied.
+        if tuple(globs[: len(ENV_RULES)]) == ENV_RULES:
+            self._globs[len(ENV_RULES) : len(ENV_RULES)] = _ENV_LOOK_ALIKES
 
     def match(self, relative: str) -> bool:
         return self._matcher(_TRASH_PREFIX.sub("", relative.lower()))

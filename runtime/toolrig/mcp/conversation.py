@@ -8,7 +8,7 @@ import asyncio
 import logging
 import math
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import anyio
@@ -26,6 +26,7 @@ from mcp.shared.message import SessionMessage
 from mcp.shared.transport_context import TransportContext
 
 from toolrig.base.model import JsonObject
+from toolrig.mcp.admission import BUSY, Admission, OpenRequest
 from toolrig.mcp.eras import Params, ProtocolEras
 from toolrig.mcp.lines import Outgoing
 
@@ -79,16 +80,19 @@ class _Request:
 
 
 class Conversation:
-    """Give it each message with `take`, and `end` it when there are no more."""
+    """Give it requests with `take_request` and other messages with `take`. `end` it when there are no more."""
 
-    def __init__(self, server: Server[Any], state: object, outgoing: Outgoing) -> None:
+    def __init__(self, server: Server[Any], state: object, outgoing: Outgoing, admission: Admission) -> None:
+        self._admission = admission
         self._outgoing = outgoing
         self._to_dispatcher, inbox = anyio.create_memory_object_stream[SessionMessage](math.inf)
         self._dispatcher: JSONRPCDispatcher[TransportContext] = JSONRPCDispatcher(inbox, outgoing)
         self._eras = ProtocolEras(server, state, self._dispatcher)
         self._running: dict[asyncio.Task[None], _Request] = {}
+        # A client may use one id twice.
+        self._by_id: dict[types.RequestId, set[asyncio.Task[None]]] = {}
         self._handshake: asyncio.Task[None] | None = None
-        self._ended = False
+        self._over = asyncio.Event()
 
     async def run(self) -> None:
         try:
@@ -105,10 +109,7 @@ class Conversation:
             await self._eras.close()
 
     def take(self, message: types.JSONRPCMessage) -> None:
-        if self._ended:
-            return
-        if isinstance(message, types.JSONRPCRequest):
-            self._start(message)
+        if self._over.is_set():
             return
         if isinstance(message, types.JSONRPCNotification) and message.method == "notifications/cancelled":
             self._withdraw(cancelled_request_id_from_params(message.params))
@@ -116,37 +117,58 @@ class Conversation:
             self._to_dispatcher.send_nowait(SessionMessage(message))
 
     def end(self) -> None:
-        self._ended = True
+        self._over.set()
         self._to_dispatcher.close()
 
-    def _start(self, message: types.JSONRPCRequest) -> None:
+    def take_request(self, message: types.JSONRPCRequest, size: int) -> None:
+        if self._over.is_set():
+            return
+        counted = OpenRequest(self._admission, size)
+        if self._admission.is_overfull and message.method != "ping":
+            counted.release()
+            self._outgoing.refuse(message.id, BUSY.code, BUSY.message, BUSY.data)
+            return
         self._eras.decide(message.method, message.params)
         request = _Request(message, self._dispatcher, may_ask=not self._eras.is_new)
-        task = asyncio.create_task(self._answer(request, self._handshake))
+        task = asyncio.create_task(self._answer(request, counted, self._handshake))
         self._running[task] = request
-        task.add_done_callback(self._running.pop)
+        self._by_id.setdefault(coerce_request_id(message.id), set()).add(task)
+        task.add_done_callback(partial(self._forget, counted))
         if message.method == "initialize":
             self._handshake = task
+
+    def _forget(self, counted: OpenRequest, task: asyncio.Task[None]) -> None:
+        counted.release()
+        key = coerce_request_id(self._running.pop(task).request_id)
+        self._by_id[key].remove(task)
+        if not self._by_id[key]:
+            del self._by_id[key]
 
     def _withdraw(self, request_id: types.RequestId | None) -> None:
         if request_id is None:
             return
-        for task, request in self._running.items():
-            if request.is_open and coerce_request_id(request.request_id) == coerce_request_id(request_id):
+        for task in self._by_id.get(coerce_request_id(request_id), ()):
+            request = self._running[task]
+            if request.is_open:
                 request.is_open = False
                 request.cancel_requested.set()
                 task.cancel()
 
-    async def _answer(self, request: _Request, handshake: asyncio.Task[None] | None) -> None:
+    async def _answer(self, request: _Request, counted: OpenRequest, handshake: asyncio.Task[None] | None) -> None:
         """A request that the client has withdrawn gets no answer."""
         message = request.message
         try:
             # Some clients send their first request without waiting for the handshake's answer.
             if handshake and not handshake.done():
                 await asyncio.wait([handshake])
+            await counted.wait_for_turn("stdio", message.method, message.params)
             result = await self._eras.answer(request, message.method, message.params)
             if request.is_open:
                 self._outgoing.reply(message.id, result)
+            if counted.is_large:
+                del result
+                request.is_open = False
+                await self._until_read()
         except asyncio.CancelledError:
             self._fail(request, _CLOSED)
             raise
@@ -156,6 +178,16 @@ class Conversation:
             self._fail(request, known or _BUG)
         finally:
             request.is_open = False
+
+    async def _until_read(self) -> None:
+        """Also returns when the conversation ends, as the client may never read again."""
+        waits = [asyncio.create_task(wait) for wait in (self._outgoing.drain(), self._over.wait())]
+        try:
+            await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            for wait in waits:
+                wait.cancel()
+            await asyncio.gather(*waits, return_exceptions=True)
 
     def _fail(self, request: _Request, error: types.ErrorData) -> None:
         if request.is_open:

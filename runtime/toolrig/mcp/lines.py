@@ -74,8 +74,14 @@ class Incoming(asyncio.Protocol):
     """What is no message is answered here, so that the client does not wait for ever."""
 
     def __init__(
-        self, outgoing: Outgoing, on_message: Callable[[types.JSONRPCMessage], None], on_end: Callable[[], None]
+        self,
+        outgoing: Outgoing,
+        on_message: Callable[[types.JSONRPCMessage], None],
+        on_end: Callable[[], None],
+        on_request: Callable[[types.JSONRPCRequest, int], None] | None = None,
     ) -> None:
+        """`on_request` takes the requests in place of `on_message`, each with its size in bytes."""
+        self._on_request = on_request
         self._outgoing = outgoing
         self._on_message = on_message
         self._on_end = on_end
@@ -94,7 +100,10 @@ class Incoming(asyncio.Protocol):
                     None, types.INVALID_REQUEST, f"The message is over {LONGEST_MESSAGE_BYTES} bytes."
                 )
             elif message := self._parsed(bytes(begun) + line):
-                self._on_message(message)
+                if self._on_request and isinstance(message, types.JSONRPCRequest):
+                    self._on_request(message, len(begun) + len(line))
+                else:
+                    self._on_message(message)
         if rest and self._begun is not None:
             self._begun += rest
             if len(self._begun) > LONGEST_MESSAGE_BYTES:

@@ -13,6 +13,7 @@ from mcp.server.stdio import stdio_server
 
 from toolrig.base.signals import on_stop_signals
 from toolrig.core.runtime import Runtime
+from toolrig.mcp.admission import Admission
 from toolrig.mcp.conversation import Conversation
 from toolrig.mcp.lines import Incoming, Outgoing
 from toolrig.mcp.server import build_server
@@ -58,10 +59,10 @@ async def serve_pipes(server: Server[Any], runtime: Runtime, wire_in: int, wire_
             conversation.end()
 
         outgoing = Outgoing(writer, end)
-        conversation = Conversation(server, state, outgoing)
+        conversation = Conversation(server, state, outgoing, Admission(runtime))
         if signals:
             on_stop_signals(lambda _: end())
-        incoming = Incoming(outgoing, conversation.take, end)
+        incoming = Incoming(outgoing, conversation.take, end, conversation.take_request)
         loop = asyncio.get_running_loop()
         reading, _ = await loop.connect_read_pipe(lambda: incoming, os.fdopen(wire_in, "rb", 0))
         with closing(reading):

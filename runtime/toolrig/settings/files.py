@@ -1,9 +1,10 @@
 from pydantic import Field
 
 from toolrig.base.model import Model
+from toolrig.jail.denied_paths import ENV_RULES
 
 _DENIED_PATHS = [
-    *("*.env", ".env.*", "!.env/", "!*.example", "!*.sample", "!*.template", "!example.env", "!sample.env"),
+    *ENV_RULES,
     *("id_rsa", "id_dsa", "id_ecdsa", "id_ecdsa_sk", "id_ed25519", "id_ed25519_sk"),
     *("*.key", "*.p12", "*.pfx", "*.ppk", "*.pem", "!*cert.pem", "!*chain.pem", "!ca.pem", "!public.pem"),
 ]

@@ -43,7 +43,8 @@ class _Rule:
     def matches(self, text: str, clue: str) -> Iterator[Secret]:
         at = text.find(clue, self.lead)
         while at >= 0:
-            if match := self.compiled.match(text, at - self.lead):
+            match = self.compiled.match(text, at - self.lead)
+            if match and not (self.type == "generic_assignment" and _is_public(match)):
                 yield Secret(self.type, *match.span(self.compiled.groups))
             at = text.find(clue, max(match.end(), at + 1) if match else at + 1)
 
@@ -64,6 +65,9 @@ _ASSIGNED = (
     r"""[ \t]{0,20}["'](?![^"'\s]{0,200}?(?i:example|dummy|fake|test|your|xxxx|change|\$\{|://))"""
     r"""(?=[^"'\s]{0,200}?\d[A-Za-z]+\d)([\w+/=.~!@#$%^&*-]{16,200}+)["']"""
 )
+# A blockchain address, or a key that its issuer means to be published.
+_PUBLIC_VALUE = r"0x[0-9a-fA-F]{40}|(?:pk_live_|pk\.|phc_|sb_publishable_).*"
+_PUBLIC_NAME = r"(?i)(?<!non)(?<!non_)(?<!re)(?:public|publishable)[_-]?(?:api|access|key)?[_-]?(?:key|token)\b"
 _ASSIGNING = r"""["']?[ \t]*[:=][=>]?[ \t]*["']"""
 
 _RULES = (
@@ -139,6 +143,16 @@ def redact(text: str) -> str:
 def may_be_inside_key(text: str) -> bool:
     """Whether an excerpt could be the middle of a private key, which only the text around it can tell."""
     return re.search(r"(?m)^[^\w\n]{0,200}+[A-Za-z0-9+/=]++(?:\\[rn]|[^\w\n])*+$", text) is not None
+
+
+def _is_public(assignment: re.Match[str]) -> bool:
+    """Such as .NET's `publicKeyToken`, or the address of a token's contract."""
+    name = re.split("[:=]", assignment[0], maxsplit=1)[0]
+    before = re.search(r"[\w-]*\Z", assignment.string[max(assignment.start() - 40, 0) : assignment.start()])
+    name = (before[0] if before else "") + name
+    if re.search("(?i)password|secret|private", name):
+        return False
+    return bool(re.fullmatch(_PUBLIC_VALUE, assignment[1]) or re.search(_PUBLIC_NAME, name))
 
 
 def _clues_in(text: str) -> list[tuple[str, _Rule]]:

@@ -47,6 +47,10 @@ class FilePatch:
     exact_endings: bool = False
     # A missing file counts as an empty one.
     may_create: bool = False
+    # Each hunk applies to the result of those before it, and not to the file as it was.
+    in_turn: bool = False
+    # As in an envelope: white space and typographic punctuation may differ, and a hunk that quotes nothing appends.
+    lenient: bool = False
 
 
 class Cursor:

@@ -2,7 +2,8 @@
 
 import os
 import stat
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
 from toolrig.base.errors import ToolError
 from toolrig.engines.files import disk
@@ -67,19 +68,31 @@ def locate(workspace: Workspace, cwd: Location, patches: list[FilePatch]) -> lis
     return targets
 
 
+@dataclass(slots=True)
+class Doubts:
+    """What a patch's result must own up to."""
+
+    # The encodings that had to be guessed, by path.
+    guesses: dict[str, str] = field(default_factory=dict)
+    # The paths in which a hunk matched only with white space or punctuation ignored.
+    inexact: list[str] = field(default_factory=list)
+
+
 def apply(
-    work: Transaction, cwd: Location, targets: list[Target], stated: Encoding | None = None
-) -> tuple[list[Outcome], dict[str, str]]:
-    """Also returns the encodings that had to be guessed, by path."""
-    plan = _Plan(work, stated)
+    work: Transaction, cwd: Location, targets: list[Target], stated: Encoding | None, check: Callable[[], None]
+) -> tuple[list[Outcome], Doubts]:
+    """`check` is called before the disk is touched, again and again, and may raise to stop the work."""
+    plan = _Plan(work, stated, check)
     for target in targets:
+        check()
         plan.add(target)
-    return plan.carry_out(cwd), plan.guesses
+    return plan.carry_out(cwd), plan.doubts
 
 
 class _Plan:
-    def __init__(self, work: Transaction, stated: Encoding | None) -> None:
-        self.guesses: dict[str, str] = {}
+    def __init__(self, work: Transaction, stated: Encoding | None, check: Callable[[], None]) -> None:
+        self.doubts = Doubts()
+        self._check = check
         self._stated = stated
         self._work = work
         self._before: dict[Location, _File | None] = {}
@@ -109,9 +122,10 @@ class _Plan:
                     "not_a_file", f"{target.source.relative} is a symlink. Patch the file that it points to."
                 )
             stated = None if file.is_link else self._stated
-            document = apply_hunks(Document.parse(target.source.relative, self._content(file), stated), patch)
+            document = Document.parse(target.source.relative, self._content(file), stated)
+            document = apply_hunks(document, patch, self._check, lambda: self.doubts.inexact.append(location.relative))
             if document.encoding.guessed and patch.action != "delete":
-                self.guesses[location.relative] = document.encoding.name
+                self.doubts.guesses[location.relative] = document.encoding.name
             if patch.action == "delete" and document.source:
                 raise ToolError(
                     "no_match", f"{location.relative} holds more than the patch deletes. Nothing was written."
