@@ -116,6 +116,12 @@ types:
       text: {type: string, description: That line's text.}
       old: {type: boolean, description: True if it was there before.}
     required: [path, line, column, severity, message]
+    text:
+      template: |
+        {{ path | line }}:{{ line }}:{{ column }}: {{ "old " if old }}{{ severity }}: {{ message }}{{ " (" ~ source ~ ")" if source }}
+        {% if text %}
+          {{ text }}
+        {% endif %}
 
   Diagnostics:
     type: object
@@ -128,3 +134,12 @@ types:
       hints: {type: integer, description: How many hints there are.}
       note: {type: string, description: Why they are incomplete.}
     required: [status, items]
+    text:
+      template: |
+        [toolrig] Diagnostics: {{ (items | length or "none") if status == "fresh" else status }}.{{ " " ~ note if note }}
+        {% for one in items %}
+        {{ one.path | line }}:{{ one.line }}:{{ one.column }}: {{ "old " if one.old }}{{ one.severity }}: {{ one.message }}{{ " (" ~ one.source ~ ")" if one.source }}
+        {% if one.text %}
+          {{ one.text }}
+        {% endif %}
+        {% endfor %}

@@ -390,6 +390,9 @@ export type Job = {
   sandbox?: string;
   ends_with_server?: boolean;
   processes?: Array<RunningProcess>;
+  output?: string;
+  cursor?: number;
+  matched?: boolean;
 };
 
 export type JobRow = {
@@ -1343,6 +1346,7 @@ export interface Tools {
       ref?: string;
       paths?: Array<string>;
       show?: boolean;
+      long?: boolean;
       blame?: string;
       machine?: string | null;
       logical_session_id?: string | null;
@@ -1377,6 +1381,8 @@ export interface Tools {
       command: string;
       cwd?: string;
       name?: string | null;
+      until?: string | null;
+      wait_s?: number | null;
       machine?: string | null;
       idempotency_key?: string | null;
       logical_session_id?: string | null;
@@ -1805,6 +1811,7 @@ export interface Tools {
       recursive?: boolean;
       max_entries?: number;
       include_ignored?: boolean;
+      long?: boolean;
       machine?: string | null;
       logical_session_id?: string | null;
     };

@@ -63,8 +63,12 @@ tools:
         tokens: {type: integer, description: "Tokens used, in and out."}
         changes: {type: array, items: {$ref: AgentChange}, description: Its file changes and commands.}
       required: [answer, mode, steps, tool_calls, tokens, changes]
+    text:
+      template: "{{ answer }}"
+      usual: {changes.finished: true}
     errors: [unavailable, timeout, model_failed, budget_exhausted]
     examples:
       - given: {fixture: reading_model, files: {port.txt: "8080"}}
         input: {prompt: Which port is in port.txt?}
         expect: {answer: The port is 8080., mode: explore, steps: 2, tool_calls: 1, changes: []}
+        text: "The port is 8080.\n[toolrig] steps=2 …"

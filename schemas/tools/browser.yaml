@@ -61,6 +61,8 @@ types:
       states: {type: array, items: {type: string}, description: "Such as focused, required, expanded."}
       disabled: {type: boolean, description: Whether it is disabled.}
     required: [ref, tag, role, type, text, name, placeholder, href, disabled]
+    text:
+      usual: {disabled: false}
 
   BrowserProblem:
     type: object
@@ -228,6 +230,9 @@ tools:
         downloads: &downloads {type: array, items: {$ref: BrowserDownload}, description: Recent downloads.}
         screenshot_path: {type: [string, "null"], description: The screenshot.}
       required: [page_id, title, url, text, screenshot_path]
+    text:
+      omit: [network.page_id]
+      usual: {text_truncated: false, network.method: GET}
     errors: [not_found, unavailable, timeout, browser_crashed, browser_failed]
     examples:
       - given: *started
@@ -305,3 +310,4 @@ tools:
                 page.goto("${fixture.url}/login")
                 print(page.title())
         expect: {ok: true, stdout: "Log in\n"}
+        text: "Log in\n"

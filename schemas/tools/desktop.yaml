@@ -26,6 +26,8 @@ types:
       width: {type: integer, description: Width.}
       height: {type: integer, description: Height.}
     required: [x, y, width, height]
+    text:
+      template: "{{ width }}x{{ height }}+{{ x }}+{{ y }}"
 
   GuiWindow:
     type: object
@@ -157,6 +159,9 @@ tools:
         mime_type: {type: string, description: The image's type.}
         bytes: {type: integer, description: The image's size.}
       required: [backend, state_id, state_ttl_s, window, elements, truncated, capabilities, screenshot]
+    text:
+      omit: [backend, capabilities, screenshot, mime_type, bytes]
+      usual: {elements.enabled: true, elements.offscreen: false, elements.focused: false, elements.editable: false, elements.selected: false}
     errors: [not_found, unavailable, timeout, gui_failed]
     examples:
       - given:

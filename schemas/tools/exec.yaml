@@ -38,6 +38,18 @@ types:
       job_status: {type: string, description: That job's status.}
       persisted: {type: boolean, description: Whether it runs on as a job.}
     required: [ok, exit_code, timed_out, duration_ms, cwd, command, stdout, stderr, truncated]
+    text:
+      # The message has any exit code but 0, the time-out, where cut output is, and what still runs.
+      template: |
+        {{ stdout | plain -}}
+        {% if stderr %}
+        [toolrig] stderr:
+        {{ stderr | plain -}}
+        {% elif not stdout and exit_code == 0 %}
+        [toolrig] No output.
+        {% endif %}
+      on_failure: true
+      omit: [ok, timed_out, duration_ms, cwd, command, truncated, still_running, sandbox, script_path, job_status, persisted]
 
 tools:
   run_shell:
@@ -56,8 +68,8 @@ tools:
     queue: commands
     input:
       properties:
-        command: {type: string, description: The shell command.}
-        cwd: {type: string, default: ".", description: Folder to run in.}
+        command: {type: string, aliases: [cmd], description: The shell command.}
+        cwd: {type: string, default: ".", aliases: [workdir], description: Folder to run in.}
         timeout_s: {type: [integer, "null"], minimum: 1, maximum: 3600, default: null, description: Time limit; 30 if null.}
         max_output_bytes: {type: [integer, "null"], minimum: 1, default: null, description: Most output to return.}
         persist_on_timeout:
@@ -70,8 +82,10 @@ tools:
     examples:
       - input: {command: echo hello}
         expect: {ok: true, exit_code: 0, stdout: "hello\n"}
+        text: "hello\n"
       - input: {command: sort; exit 3, stdin: "b\na\n"}
         expect: {ok: false, exit_code: 3, stdout: "a\nb\n"}
+        text: "a\nb\n[toolrig] Exit code 3.\n"
 
   run_python:
     description: Run Python code, in the workspace's virtual environment if it has one.
@@ -96,6 +110,7 @@ tools:
       - given: {files: {prices.py: "TEA = 3\n"}}
         input: {code: "import prices\nprint(prices.TEA * 2)"}
         expect: {ok: true, stdout: "6\n"}
+        text: "6\n"
 
   code_run:
     description: "Run Python or Node.js code in the sandbox: no network, and only the workspace is writable."
@@ -118,3 +133,4 @@ tools:
       - given: {programs: [bwrap]}
         input: {lang: python, code: "print(sum(range(10)))"}
         expect: {ok: true, stdout: "45\n"}
+        text: "45\n"

@@ -37,8 +37,8 @@ types:
   TextEdit:
     type: object
     properties:
-      old: {type: string, minLength: 1, description: Text to replace.}
-      new: {type: string, description: Its replacement.}
+      old: {type: string, minLength: 1, aliases: [old_string, old_text], description: Text to replace.}
+      new: {type: string, aliases: [new_string, new_text], description: Its replacement.}
       replace_all: {type: boolean, default: false, description: Replace every match.}
     required: [old, new]
 
@@ -103,7 +103,7 @@ tools:
     mixins: [session]
     input:
       properties:
-        path: {type: [string, array], items: {type: string}, description: A path or a list of up to 100.}
+        path: {type: [string, array], items: {type: string}, aliases: [file, file_path], description: A path or a list of up to 100.}
         start_line: {type: [integer, "null"], minimum: 1, default: null, description: "First line, from 1."}
         end_line: {type: [integer, "null"], minimum: 1, default: null, description: "Last line, inclusive."}
         binary_preview: {type: [string, "null"], enum: [hex, base64, null], default: null, description: Show a binary's start.}
@@ -116,14 +116,35 @@ tools:
       anyOf:
         - {$ref: FileContent}
         - {$ref: FileContents}
+    text:
+      template: |
+        {% for file in files %}
+        [toolrig] {{ file.path | line }}{{ " (" ~ file.code ~ ")" if file.code }}{{ ": " ~ file.message if file.message }}
+        {{ file.content or file.preview -}}
+        {% endfor %}
+        {{ content or preview -}}
+        {% if content == "" %}
+        [toolrig] {{ "The file is empty." if not total_lines else "No text in this range." }}
+        {% elif binary %}
+        [toolrig] {{ bytes }} bytes.
+        {% elif total_lines and (next_line or args.start_line) %}
+        [toolrig] {{ total_lines }} lines in all.
+        {% endif %}
+      omit:
+        [path, bytes_read, truncated, truncated_bytes, preview_encoding, preview_bytes, total_content_bytes, files.bytes,
+         files.binary, files.total_lines, files.bytes_read, files.truncated, files.truncated_bytes, files.next_line,
+         files.sha256, files.preview_encoding, files.preview_bytes]
+      usual: {encoding: utf-8, files.encoding: utf-8}
     errors: [not_found, not_a_file, not_a_directory, outside_workspace, denied_path]
     examples:
       - given: {files: {notes.txt: "one\ntwo\nthree\n"}}
         input: {path: notes.txt, start_line: 2, end_line: 2, line_numbers: true}
         expect: {content: "2: two", total_lines: 3, next_line: 3}
+        text: "2: two\n[toolrig] 3 lines in all.\n[toolrig] sha256=…\n"
       - given: {files: {a.txt: A}}
         input: {path: [a.txt, b.txt]}
         expect: {files: [{content: A}, {code: not_found}]}
+        text: "[toolrig] a.txt\nA\n[toolrig] b.txt (not_found): b.txt does not exist. Did you mean `a.txt`?\n[toolrig] 1 of 2 paths could not be read; see their `code`.\n"
 
   image_view:
     description: Look at a PNG, JPEG, GIF or WebP file. Large images are scaled down.
@@ -135,7 +156,7 @@ tools:
     images: true
     input:
       properties:
-        path: {type: string, description: The image file.}
+        path: {type: string, aliases: [file, file_path], description: The image file.}
       required: [path]
     output:
       type: object
@@ -151,12 +172,17 @@ tools:
         original_height: {type: integer, description: Height in the file.}
         estimated_tokens: {type: integer, description: Rough cost to a model.}
       required: [path, machine, mime_type, bytes, file_bytes, width, height, original_width, original_height, estimated_tokens]
+    text:
+      template: |
+        [toolrig] {{ mime_type }}, {{ width }}x{{ height }}.
+      omit: [path, machine, bytes, file_bytes, original_width, original_height, estimated_tokens]
     errors: [not_found, not_a_file, not_a_directory, outside_workspace, denied_path, not_an_image]
     examples:
       - given:
           binary_files: {dot.gif: R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7}
         input: {path: dot.gif}
         expect: {mime_type: image/gif, width: 1, height: 1}
+        text: "[toolrig] image/gif, 1x1.\n"
 
   file_write:
     description: Create or replace a whole file atomically, making its folders.
@@ -168,7 +194,7 @@ tools:
     mixins: [session, purpose]
     input:
       properties:
-        path: {type: string, description: The file.}
+        path: {type: string, aliases: [file, file_path], description: The file.}
         content: {type: string, description: All of its content.}
         overwrite: {type: boolean, default: true, description: Replace an existing file.}
         encoding: {type: string, enum: [utf-8, base64], default: utf-8, description: How content is given.}
@@ -186,10 +212,15 @@ tools:
         undoable: {type: boolean, description: Whether it can be undone.}
         diagnostics: {$ref: Diagnostics}
       required: [path, bytes, created, sha256, change_id, undoable]
+    text:
+      template: |
+        [toolrig] {{ "Created" if created else "Replaced" }} {{ path | line }}, {{ bytes }} bytes.{{ " sha256=" ~ sha256 if args.expected_sha256 }}
+      usual: {undoable: true}
     errors: [not_found, already_exists, not_a_file, not_a_directory, outside_workspace, denied_path, stale_file, secret_overwrite]
     examples:
       - input: {path: docs/hello.txt, content: "hello\n"}
         expect: {path: docs/hello.txt, bytes: 6, created: true}
+        text: "[toolrig] Created docs/hello.txt, 6 bytes.\n[toolrig] change_id=ch_…\n"
 
   file_edit:
     description: Replace quoted text in a file, keeping its encoding and line endings. Each `old` must match once. All edits or none.
@@ -202,7 +233,7 @@ tools:
     mixins: [session, purpose]
     input:
       properties:
-        path: {type: string, description: The file.}
+        path: {type: string, aliases: [file, file_path], description: The file.}
         edits: {type: array, items: {$ref: TextEdit}, minItems: 1, maxItems: 1000, description: Applied in order.}
         fuzzy: {type: boolean, default: false, description: Tolerate other indentation and trailing space.}
         expected_sha256: {type: [string, "null"], default: null, description: Refuse if the file's hash differs.}
@@ -220,6 +251,16 @@ tools:
         undoable: {type: boolean, description: Whether it can be undone.}
         diagnostics: {$ref: Diagnostics}
       required: [path, replacements, match, diff, sha256, change_id, undoable]
+    text:
+      template: |
+        {{ diff -}}
+        {% if replacements > args.edits | length %}
+        [toolrig] {{ replacements }} replacements.
+        {% endif %}
+        {% if args.expected_sha256 %}
+        [toolrig] sha256={{ sha256 }}
+        {% endif %}
+      usual: {match: exact, undoable: true}
     errors:
       [not_found, not_a_file, not_a_directory, outside_workspace, denied_path, binary_file, unencodable, no_match,
        ambiguous_match, stale_file, secret_overwrite]
@@ -227,6 +268,7 @@ tools:
       - given: {files: {app.py: "debug = True\r\nport = 80\r\n"}}
         input: {path: app.py, edits: [{old: port = 80, new: port = 8080}]}
         expect: {replacements: 1, match: exact, diff: "…+port = 8080…"}
+        text: "--- a/app.py\n+++ b/app.py\n@@ -1,2 +1,2 @@\n debug = True\r\n-port = 80\r\n+port = 8080\r\n[toolrig] change_id=ch_…\n"
       - given: {files: {app.py: "n = 0\nn = 0\n"}}
         input: {path: app.py, edits: [{old: n = 0, new: n = 1}]}
         error: ambiguous_match
@@ -261,6 +303,13 @@ tools:
         exit_code: {type: integer, description: Always 0.}
         timed_out: {type: boolean, description: Always false.}
       required: [files, change_id, undoable, truncated, cwd, duration_ms, stdout, stderr, ok, exit_code, timed_out]
+    text:
+      template: |
+        {% for file in files %}
+        {{ file.action }} {{ file.old_path | line ~ " -> " if file.old_path }}{{ file.path | line }}
+        {% endfor %}
+      omit: [cwd, duration_ms, stdout, ok, exit_code, timed_out]
+      usual: {undoable: true}
     errors:
       [not_found, already_exists, not_a_file, not_a_directory, outside_workspace, denied_path, binary_file, unencodable,
        invalid_patch, no_match, ambiguous_match, stale_file, secret_overwrite]
@@ -268,12 +317,15 @@ tools:
       - given: {files: {a.txt: "red\ngreen\n"}}
         input: {patch: "--- a/a.txt\n+++ b/a.txt\n@@ -1,2 +1,2 @@\n red\n-green\n+teal\n"}
         expect: {files: [{path: a.txt, action: modified}]}
+        text: "modified a.txt\n[toolrig] change_id=ch_…\n"
       - given: {files: {a.txt: "red\n"}}
         input: {patch: "*** Begin Patch\n*** Update File: a.txt\n*** Move to: b.txt\n@@\n-red\n+teal\n*** End Patch\n"}
         expect: {files: [{path: b.txt, action: renamed, old_path: a.txt}]}
+        text: "renamed a.txt -> b.txt\n[toolrig] change_id=ch_…\n"
       - given: {files: {a.txt: "red\n"}}
         input: {patch: "a.txt\n<<<<<<< SEARCH\nred\n=======\nteal\n>>>>>>> REPLACE\n"}
         expect: {files: [{path: a.txt, action: modified}]}
+        text: "modified a.txt\n[toolrig] change_id=ch_…\n"
 
   file_delete:
     description: Move a file, symlink or folder to the trash.
@@ -285,7 +337,7 @@ tools:
     mixins: [session, purpose]
     input:
       properties:
-        path: {type: string, description: What to delete.}
+        path: {type: string, aliases: [file, file_path], description: What to delete.}
         recursive: {type: boolean, default: false, description: Allow a folder with contents.}
       required: [path]
     output:
@@ -298,6 +350,8 @@ tools:
         undoable: {type: boolean, description: Whether it can be undone.}
         diagnostics: {$ref: Diagnostics}
       required: [path, deleted, change_id, undoable]
+    text:
+      usual: {undoable: true}
     errors: [not_found, not_a_file, not_a_directory, outside_workspace, denied_path, not_empty, stale_file]
     examples:
       - given: {files: {old.txt: bye}}
@@ -330,6 +384,8 @@ tools:
         undoable: {type: boolean, description: Whether it can be undone.}
         diagnostics: {$ref: Diagnostics}
       required: [path, source_path, change_id, undoable]
+    text:
+      usual: {undoable: true}
     errors:
       [not_found, already_exists, not_a_file, not_a_directory, outside_workspace, denied_path, no_language_server,
        language_server_failed, timeout, unavailable, binary_file, unencodable, stale_file]
@@ -364,6 +420,9 @@ tools:
         changes: {type: array, items: {$ref: FileChange}, description: "The changes, newest first."}
         truncated: {type: boolean, description: Whether the list was cut.}
         diff: {type: string, description: The listed change's diff.}
+    text:
+      omit: [changes.call_id]
+      usual: {changes.undone: false, changes.undoable: true, changes.path_count: 1}
     errors: [not_found, not_a_file, not_a_directory, stale_file, not_undoable]
     examples:
       - given:

@@ -163,11 +163,21 @@ tools:
         name: {type: string, description: The name to call it by.}
         result: {type: object, description: The server's MCP result.}
       required: [name, result]
+    text:
+      template: |
+        {% for block in result["content"] %}
+        {{ block["text"] if block["type"] == "text" else block | line }}
+        {% endfor %}
+        {% for key, value in result.items() if key not in ("content", "isError") %}
+        [toolrig] {{ key | line }}:
+        {{ value | line }}
+        {% endfor %}
     errors: &exchange_errors [not_found, unavailable, timeout, outside_workspace, denied_path, not_a_directory, server_disabled, connection_failed, downstream_error]
     examples:
       - given: {fixture: downstream_server}
         input: {name: "demo:add", arguments: {a: 2, b: 3}}
         expect: {result: {content: [{type: text, text: "5"}], isError: false}}
+        text: "5\n"
 
   mcp_list:
     description: List the cached tools, resources and prompts of the enabled downstream MCP servers.

@@ -56,14 +56,15 @@ types:
 tools:
   git_status:
     description: Show the branch, changed files with their line counts, and the last 10 commits.
+    details: As text, the commits are left out unless `commits` is true.
     effect: read
     scopes: [shell:read]
     remote: true
     mixins: [optional_session]
     input:
       properties:
-        cwd: {type: string, default: ".", description: A folder in the repository.}
-        commits: {type: boolean, description: False leaves them out.}
+        cwd: {type: string, default: ".", aliases: [path], description: A folder in the repository.}
+        commits: {type: boolean, description: Whether to add the commits.}
     output:
       type: object
       properties:
@@ -77,6 +78,26 @@ tools:
         commits: {type: array, items: {$ref: GitCommit}, description: Newest first.}
         truncated: {type: boolean, description: Whether a list was cut.}
       required: [branch, clean, changes, diff_stat, commits, truncated]
+    text:
+      # As `git status -sb`. Line counts go beside a few files; for more, they are summed up.
+      template: |
+        ## {{ branch or "HEAD (detached)" }}{{ "..." ~ upstream if upstream }}{{ " ahead " ~ ahead if ahead }}{{ " behind " ~ behind if behind }}
+        {% set counts = diff_stat | by("path") if diff_stat | length <= 10 else {} %}
+        {% for change in changes %}
+        {% set count = counts[change.path][0] %}
+        {{ change.status }} {{ change.old_path | line ~ " -> " if change.old_path }}{{ change.path | line }}
+        {{- " +" ~ count.added if count.added }}{{ " -" ~ count.removed if count.removed }}
+        {% endfor %}
+        {% if diff_stat and not counts and not truncated %}
+        [toolrig] Lines: +{{ diff_stat | map(attribute="added") | select | sum }} -{{ diff_stat | map(attribute="removed") | select | sum }}
+        {% endif %}
+        {% if args.commits %}
+        [toolrig] Commits:
+        {% for commit in commits %}
+        {{ commit.hash[:8] }} {{ commit.subject | line }}
+        {% endfor %}
+        {% endif %}
+      omit: [clean, commits.author, commits.email, commits.date]
     errors: [not_a_repository, git_failed, not_found, not_a_directory, outside_workspace, denied_path, timeout, unavailable]
     examples:
       - given:
@@ -85,6 +106,7 @@ tools:
           calls: [{tool: run_shell, input: {command: git init -b main}}]
         input: {}
         expect: {branch: main, changes: [{path: a.txt, status: "??"}], commits: []}
+        text: "## main\n?? a.txt\n"
 
   git_diff:
     description: Show unstaged or staged changes, or those since a ref, as a unified diff. Untracked files are not in it.
@@ -107,6 +129,9 @@ tools:
         truncated: {type: boolean, description: Whether something was cut.}
         next_offset: {type: integer, description: The offset of the rest.}
       required: [diff, files, truncated]
+    text:
+      template: "{{ diff }}"
+      omit: [files, truncated]
     errors: [unknown_ref, not_a_repository, git_failed, not_found, not_a_directory, outside_workspace, denied_path, timeout, unavailable]
     examples:
       - given:
@@ -115,6 +140,7 @@ tools:
           calls: [{tool: run_shell, input: {command: git init && git add a.txt}}]
         input: {staged: true}
         expect: {diff: "…+one\n", files: [{path: a.txt, added: 1, removed: 0}]}
+        text: "diff --git a/a.txt b/a.txt\nnew file mode 100644\nindex 0000000..5626abf\n--- /dev/null\n+++ b/a.txt\n@@ -0,0 +1 @@\n+one\n"
 
   git_log:
     description: List commits, newest first, or show one, or blame lines.
@@ -131,6 +157,7 @@ tools:
         ref: {type: string, minLength: 1, maxLength: 500, description: A commit or a range.}
         paths: {type: array, items: {type: string, minLength: 1}, description: Only these files or folders.}
         show: {type: boolean, default: false, description: Give ref's message and diff.}
+        long: {type: boolean, default: false, description: Show date and author in text.}
         blame: {type: string, pattern: '^\d{1,9}(-\d{1,9})?$', description: "Lines of one path, as 10-20."}
     output:
       type: object
@@ -141,6 +168,32 @@ tools:
         diff: {type: string, description: The shown commit's diff.}
         blame: {type: array, items: {$ref: GitBlame}, description: The blamed lines.}
       required: [commits]
+    text:
+      template: |
+        {% for commit in commits %}
+        {% if args.show %}
+        {{ commit.hash }} {{ commit.date }} {{ commit.author | line }} <{{ commit.email | line }}>
+        {% elif args.long or args.blame %}
+        {{ commit.hash[:8] }} {{ commit.date[:10] }} {{ commit.author | line }}: {{ commit.subject | line }}
+        {% else %}
+        {{ commit.hash[:8] }} {{ commit.subject | line }}
+        {% endif %}
+        {% endfor %}
+        {% if body %}
+
+        {{ body | trim }}
+
+        {% endif %}
+        {{ diff -}}
+        {% if blame %}
+        [toolrig] Lines:
+        {% endif %}
+        {% for one in blame %}
+        {{ (one.commit or "(new)")[:8] }} {{ one.line }}:{{ one.text }}
+        {% endfor %}
+        {% if next_offset %}
+        [toolrig] More: offset={{ next_offset }}
+        {% endif %}
     errors: [unknown_ref, not_a_repository, git_failed, not_found, not_a_directory, outside_workspace, denied_path, timeout, unavailable]
     examples:
       - given:
@@ -150,6 +203,7 @@ tools:
               input: {command: git init && git -c user.name=Dev -c user.email=dev@example.test commit --allow-empty -m Begin}
         input: {limit: 1}
         expect: {commits: [{author: Dev, subject: Begin}]}
+        text: "… Begin\n"
 
   git_commit:
     description: Commit the given paths, all changes, or else what is staged. Never pushes.
@@ -175,6 +229,12 @@ tools:
         paths: {type: array, items: {type: string}, description: The files that it changes.}
         truncated: {type: boolean, description: Whether that list was cut.}
       required: [commit, branch, paths, truncated]
+    text:
+      template: |
+        {% for path in paths %}
+        {{ path | line }}
+        {% endfor %}
+      omit: [commit]
     errors:
       - nothing_to_commit
       - needs_filter
@@ -196,3 +256,4 @@ tools:
               input: {command: git init && git config user.name Dev && git config user.email dev@example.test}
         input: {message: Add a.txt, paths: [a.txt]}
         expect: {commit: {subject: Add a.txt}, paths: [a.txt]}
+        text: "a.txt\n[toolrig] branch=…\n[toolrig] Committed ….\n"

@@ -41,9 +41,15 @@ types:
       sandbox: {type: string, description: The sandbox that confines it.}
       ends_with_server: {type: boolean, description: Whether it ends when its server does.}
       processes: {type: array, items: {$ref: RunningProcess}, description: Its live processes; only from job_get.}
+      output: {type: string, description: Its last lines; only from a job_start that waited.}
+      cursor: {type: integer, description: Pass it to job_tail for newer output.}
+      matched: {type: boolean, description: Whether job_start's `until` matched.}
     required:
       [job_id, kind, name, status, command, cwd, session_id, backend, created_at, updated_at, last_started_at,
        completed_at, exit_code, error, log_truncated, output_bytes, attempts, progress, result]
+    text:
+      omit: [backend, created_at, updated_at, last_started_at, completed_at, purpose]
+      usual: {kind: shell, cwd: ".", log_truncated: false, output_bytes: 0, attempts: 1}
 
   JobRow:
     type: object
@@ -64,6 +70,9 @@ types:
 tools:
   job_start:
     description: Start a shell command in the background. Its output and exit code are kept, even if the server stops.
+    details: >-
+      With `until` or `wait_s` the call waits as `job_tail` does, and gives the last lines so far. A wait that runs out
+      is no failure, and the job goes on.
     effect: execute
     preview: {lines: [command], function: "shared.previews:in_folder"}
     scopes: [shell:read, shell:execute]
@@ -75,15 +84,25 @@ tools:
     queue: commands
     input:
       properties:
-        command: {type: string, description: The shell command.}
-        cwd: {type: string, default: ".", description: Folder to run in.}
+        command: {type: string, aliases: [cmd], description: The shell command.}
+        cwd: {type: string, default: ".", aliases: [workdir], description: Folder to run in.}
         name: {type: [string, "null"], maxLength: 200, default: null, description: A label.}
+        until: {type: [string, "null"], maxLength: 2000, default: null, description: Regex to wait for in its output.}
+        wait_s:
+          {type: [number, "null"], minimum: 0, maximum: 3600, default: null, description: Seconds to wait; 30 with `until`.}
       required: [command]
     output: {$ref: Job}
-    errors: [not_found, not_a_directory, outside_workspace, denied_path, unavailable]
+    text:
+      template: "{{ output | plain }}"
+      omit: [name, command, output_bytes, matched]
+    errors: [not_found, not_a_directory, outside_workspace, denied_path, unavailable, invalid_pattern]
     examples:
       - input: {command: echo built, name: build}
         expect: {job_id: job_…, kind: shell, name: build, status: running, attempts: 1}
+        text: "[toolrig] job_id=job_… status=running pid=…\n"
+      - input: {command: echo Listening on 8000, until: Listening on \d+}
+        expect: {matched: true, output: "Listening on 8000\n"}
+        text: "Listening on 8000\n[toolrig] job_id=job_… status=… cursor=18…"
 
   job_list:
     description: List jobs in brief, active ones first, then the newest.
@@ -108,11 +127,23 @@ tools:
         truncated: {type: boolean, description: Whether more follow.}
         next_offset: {type: [integer, "null"], description: The next page's offset.}
       required: [jobs, counts, total, returned, truncated, next_offset]
+    text:
+      template: |
+        {% for job in jobs %}
+        {{ job.job_id }} {{ job.status }}{{ " " ~ job.exit_code if job.exit_code }} {{ job.created_at | utc }} {{ job.name | line ~ ": " if not job.command.startswith(job.name) }}{{ job.command | line }}
+        {% else %}
+        [toolrig] No jobs.
+        {% endfor %}
+        {% if next_offset %}
+        [toolrig] {{ total }} in all. More: offset={{ next_offset }}
+        {% endif %}
+      omit: [counts, returned, truncated, jobs.kind, jobs.cwd, jobs.completed_at, jobs.attempts, jobs.logical_session_id]
     examples:
       - given:
           calls: [{tool: job_start, input: {command: echo built, name: build}}]
         input: {}
         expect: {jobs: [{name: build}], total: 1, next_offset: null}
+        text: "job_… build: echo built\n"
 
   job_get:
     description: Get a job's whole record, with its live processes.
@@ -126,6 +157,9 @@ tools:
         job_id: &job_id {type: string, description: The job.}
       required: [job_id]
     output: {$ref: Job}
+    text:
+      template: |
+        [toolrig] Started {{ last_started_at | utc }}{{ ", and ran for %.1f s" | format(completed_at - last_started_at) if completed_at }}.
     errors: [not_found]
     examples:
       - given:
@@ -134,6 +168,7 @@ tools:
             - {tool: job_tail, input: {job_id: "${job.job_id}", wait_s: 60}}
         input: {job_id: "${job.job_id}"}
         expect: {status: failed, exit_code: 4, command: exit 4}
+        text: "[toolrig] Started …, and ran for … s.\n[toolrig] name=\"exit 4\" status=failed command=\"exit 4\" exit_code=4\n[toolrig] The job failed. Exit code 4.\n"
 
   job_tail:
     description: Read a job's last lines, or what is new since a cursor. Use wait_s instead of polling.
@@ -165,12 +200,22 @@ tools:
         matched: {type: boolean, description: Whether `until` matched.}
         message: {type: string, description: How the job ended.}
       required: [job, output, cursor, truncated]
+    text:
+      # The message says how the job ended, that `until` did not match, and that output was dropped or more follows.
+      template: |
+        {{ output | plain -}}
+        [toolrig] cursor={{ cursor }} status={{ job.status }}{{ " matched=true" if matched }}
+        {{- " (earlier lines left out)" if truncated and args.cursor is none }}
+      omit:
+        [dropped_bytes, job.job_id, job.kind, job.name, job.command, job.cwd, job.exit_code, job.log_truncated, job.output_bytes,
+         job.attempts, job.logical_session_id, job.pid, job.sandbox, job.ends_with_server]
     errors: [not_found, invalid_pattern]
     examples:
       - given:
           calls: [{tool: job_start, input: {command: seq 1 5}, as: job}]
         input: {job_id: "${job.job_id}", lines: 2, wait_s: 60}
         expect: {output: "4\n5\n", job: {status: succeeded}}
+        text: "4\n5\n[toolrig] cursor=10 status=succeeded (earlier lines left out)\n[toolrig] The job succeeded.\n"
 
   job_stop:
     description: Stop a job and every process that it started.
@@ -194,12 +239,19 @@ tools:
         killed: {type: boolean, description: Whether anything was running.}
         stderr: {type: string, description: Always empty.}
       required: [job, killed, stderr]
+    text:
+      template: |
+        {% if killed %}
+        [toolrig] Stopped.
+        {% endif %}
+      omit: [job]
     errors: [not_found, timeout]
     examples:
       - given:
           calls: [{tool: job_start, input: {command: sleep 600}, as: job}]
         input: {job_id: "${job.job_id}"}
         expect: {killed: true, job: {status: stopped}}
+        text: "[toolrig] Stopped.\n"
 
   job_retry:
     description: Run an ended job again, under the same id and with a fresh log.

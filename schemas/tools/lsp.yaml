@@ -39,6 +39,9 @@ types:
       text: {type: string, description: That line's text.}
       external: {type: boolean, description: True outside the workspace.}
     required: [path, line, column]
+    text:
+      template: |
+        {{ path | line }}:{{ line }}:{{ column }}:{{ " (external)" if external }} {{ text }}
 
   CodeSymbol:
     type: object
@@ -51,6 +54,9 @@ types:
       column: {type: integer, description: "Column, from 1."}
       text: {type: string, description: That line's text.}
     required: [name, kind, path, line, column]
+    text:
+      template: |
+        {{ path | line ~ ":" if path and path != args.file }}{{ line }}:{{ column }}: {{ kind }} {{ container ~ "." if container }}{{ name }}{{ ": " ~ text if text }}
 
   RenamedFile:
     type: object
@@ -68,7 +74,7 @@ tools:
     mixins: [optional_session]
     input:
       properties:
-        file: {type: string, description: A file or a folder.}
+        file: {type: string, aliases: [path, file_path], description: A file or a folder.}
         offset: {type: integer, minimum: 0, default: 0, description: Results to skip.}
       required: [file]
     output:
@@ -87,6 +93,7 @@ tools:
           files: {a.py: "count: int = 'three'\n"}
         input: {file: a.py}
         expect: {diagnostics: [{path: a.py, line: 1, severity: error, text: "count: int = 'three'"}], total: 1}
+        text: "total: 1\n[toolrig] diagnostics:\na.py:1:14: error: …\n  count: int = 'three'\n"
 
   lsp_definition:
     description: Find where a symbol is defined. Give `position` or `symbol`.
@@ -96,7 +103,7 @@ tools:
     mixins: [optional_session]
     input:
       properties:
-        file: {type: string, description: A file that has the symbol.}
+        file: {type: string, aliases: [path, file_path], description: A file that has the symbol.}
         position: {$ref: SourcePosition}
         symbol: {type: string, minLength: 1, description: "Its name, or `Class.member`."}
         line: {type: integer, minimum: 0, description: "Its line, from 0."}
@@ -117,6 +124,7 @@ tools:
             main.py: "from shapes import area\n\nprint(area(2))\n"
         input: {file: main.py, symbol: area}
         expect: {locations: [{path: shapes.py, line: 1, text: "def area(side: int) -> int:"}]}
+        text: "[toolrig] locations:\nshapes.py:1:5: def area(side: int) -> int:\n"
 
   lsp_references:
     description: Find every use of a symbol, and its definition. Give `position` or `symbol`.
@@ -126,7 +134,7 @@ tools:
     mixins: [optional_session]
     input:
       properties:
-        file: {type: string, description: A file that has the symbol.}
+        file: {type: string, aliases: [path, file_path], description: A file that has the symbol.}
         position: {$ref: SourcePosition}
         symbol: {type: string, minLength: 1, description: "Its name, or `Class.member`."}
         line: {type: integer, minimum: 0, description: "Its line, from 0."}
@@ -150,6 +158,7 @@ tools:
             main.py: "from shapes import area\n\nprint(area(2))\n"
         input: {file: shapes.py, position: "1:5"}
         expect: {locations: [{path: main.py, line: 1}, {path: main.py, line: 3}, {path: shapes.py, line: 1}]}
+        text: "total: 3\n[toolrig] locations:\nmain.py:1:20: from shapes import area\nmain.py:3:7: print(area(2))\nshapes.py:1:5: def area(side: int) -> int:\n"
 
   lsp_hover:
     description: Show a symbol's type and documentation. Give `position` or `symbol`.
@@ -159,7 +168,7 @@ tools:
     mixins: [optional_session]
     input:
       properties:
-        file: {type: string, description: A file that has the symbol.}
+        file: {type: string, aliases: [path, file_path], description: A file that has the symbol.}
         position: {$ref: SourcePosition}
         symbol: {type: string, minLength: 1, description: "Its name, or `Class.member`."}
         line: {type: integer, minimum: 0, description: "Its line, from 0."}
@@ -190,7 +199,7 @@ tools:
     mixins: [optional_session]
     input:
       properties:
-        file: {type: string, description: The file to outline.}
+        file: {type: string, aliases: [path, file_path], description: The file to outline.}
         offset: {type: integer, minimum: 0, default: 0, description: Results to skip.}
       required: [file]
     output:
@@ -209,6 +218,7 @@ tools:
             main.py: "from shapes import area\n\nprint(area(2))\n"
         input: {file: shapes.py}
         expect: {symbols: [{name: area, kind: function, line: 1}]}
+        text: "total: 1\n[toolrig] symbols:\n1:5: function area: def area(side: int) -> int:\n"
 
   lsp_workspace_symbols:
     description: Find symbols by name in the whole workspace. An empty query gives the leading ones.
@@ -236,6 +246,7 @@ tools:
             main.py: "from shapes import area\n\nprint(area(2))\n"
         input: {query: area}
         expect: {symbols: [{name: area, path: shapes.py, line: 1}]}
+        text: "total: 1\n[toolrig] symbols:\nshapes.py:1:5: function area: def area(side: int) -> int:\n"
 
   lsp_rename:
     description: Rename a symbol in every file, as one undoable change. Give `position` or `symbol`.
@@ -247,7 +258,7 @@ tools:
     mixins: [optional_session]
     input:
       properties:
-        file: {type: string, description: A file that has the symbol.}
+        file: {type: string, aliases: [path, file_path], description: A file that has the symbol.}
         position: {$ref: SourcePosition}
         symbol: {type: string, minLength: 1, description: "Its name, or `Class.member`."}
         line: {type: integer, minimum: 0, description: "Its line, from 0."}
@@ -266,6 +277,14 @@ tools:
         remaining: {type: array, items: {$ref: CodeLocation}, description: Where the old name still stands.}
         diagnostics: {$ref: Diagnostics}
       required: [files, edits, diff, change_id, undoable]
+    text:
+      template: |
+        {{ diff -}}
+        {% for file in files %}
+        [toolrig] {{ file.path | line }}: {{ file.edits }} changed
+        {% endfor %}
+      omit: [edits]
+      usual: {undoable: true}
     errors: [no_language_server, language_server_failed, timeout, unavailable, symbol_not_found, ambiguous_symbol, stale_file, unencodable, secret_overwrite, not_found, not_a_file, not_a_directory, binary_file, outside_workspace, denied_path]
     examples:
       - given:
@@ -275,3 +294,4 @@ tools:
             main.py: "from shapes import area\n\nprint(area(2))\n"
         input: {file: shapes.py, symbol: area, new_name: square}
         expect: {files: [{path: main.py, edits: 2}, {path: shapes.py, edits: 1}], edits: 3}
+        text: "--- a/main.py\n…+print(square(2))\n…[toolrig] shapes.py: 1 changed\n[toolrig] change_id=ch_…"

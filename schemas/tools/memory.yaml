@@ -51,6 +51,8 @@ tools:
         created: {type: boolean, description: False if it was there already.}
         path: {type: string, description: The file that holds it.}
       required: [memory, created, path]
+    text:
+      omit: [memory.text, memory.date]
     errors: [not_a_file, not_a_directory, denied_path]
     examples:
       - input: {text: Money is kept in integer cents., category: decision, tags: [billing]}

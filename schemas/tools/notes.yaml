@@ -31,9 +31,13 @@ tools:
         todos: {type: array, items: {$ref: Todo}, maxItems: 200, description: The whole list.}
       required: [todos]
     output: {$ref: TodoList}
+    text:
+      template: "[toolrig] The list has {{ todos | length }} items.\n"
+      omit: [todos]
     examples:
       - input: {todos: [{content: Write the test, status: in_progress}, {content: Mend it, status: in_progress}]}
         expect: {todos: [{status: in_progress}, {status: pending}]}
+        text: "[toolrig] The list has 2 items.\n[toolrig] Only one todo can be in progress, so 1 went back to pending.\n"
 
   todo_read:
     description: Read the todo list.
@@ -41,11 +45,19 @@ tools:
     scopes: [shell:read]
     mixins: [optional_session]
     output: {$ref: TodoList}
+    text:
+      template: |
+        {% for todo in todos %}
+        {{ todo.status }}: {{ todo.content | line }}
+        {% else %}
+        [toolrig] No todos.
+        {% endfor %}
     examples:
       - given:
           calls: [{tool: todo_write, input: {todos: [{content: Write the test, status: pending}]}}]
         input: {}
         expect: {todos: [{content: Write the test, status: pending}]}
+        text: "pending: Write the test\n"
 
   ask_user:
     description: Ask the user one question and wait for the answer. Fails at once when nobody can answer.

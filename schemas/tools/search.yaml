@@ -60,16 +60,27 @@ tools:
     mixins: [session]
     input:
       properties:
-        path: {type: string, default: ".", description: Folder to list.}
+        path: {type: string, default: ".", aliases: [cwd], description: Folder to list.}
         recursive: {type: boolean, default: false, description: Include subfolders.}
         max_entries: {type: integer, minimum: 1, default: 500, description: Most entries.}
         include_ignored: {type: boolean, default: false, description: Disregard .gitignore.}
+        long: {type: boolean, default: false, description: Show size and time in text.}
     output: {type: array, items: {$ref: FileEntry}}
+    text:
+      template: |
+        {% for entry in data %}
+        {% set name = entry.path if args.recursive else entry.path.rpartition("/")[2] %}
+        {% if args.long %}{{ entry.modified | utc }} {{ "-" if entry.size is none else entry.size }} {% endif %}
+        {{- name | line }}{{ "/" if entry.type == "dir" }}{{ " -> " ~ entry.target | line if entry.target }}
+        {% else %}
+        [toolrig] No entries.
+        {% endfor %}
     errors: [not_found, not_a_directory, outside_workspace, denied_path, timeout]
     examples:
       - given: {files: {a.txt: hi, src/app.py: ""}}
         input: {path: "."}
         expect: [{path: a.txt, type: file, size: 2}, {path: src, type: dir}]
+        text: "a.txt\nsrc/\n"
 
   file_tree:
     description: Show a folder as an indented tree.
@@ -79,7 +90,7 @@ tools:
     mixins: [session]
     input:
       properties:
-        cwd: {type: string, default: ".", description: Folder to show.}
+        cwd: {type: string, default: ".", aliases: [path], description: Folder to show.}
         depth: {type: integer, minimum: 1, default: 3, description: Levels to show.}
         max_entries: {type: integer, minimum: 1, default: 500, description: Most entries.}
         include_ignored: {type: boolean, default: false, description: Disregard .gitignore.}
@@ -93,11 +104,20 @@ tools:
         count: {type: integer, description: How many are shown.}
         truncated: {type: boolean, description: Whether there are more.}
       required: [root, exists, is_directory, entries, count, truncated]
+    text:
+      template: |
+        {% for entry in entries %}
+        {{ entry | line }}
+        {% else %}
+        [toolrig] No entries.
+        {% endfor %}
+      omit: [root, exists, is_directory, count, truncated]
     errors: [not_found, not_a_directory, outside_workspace, denied_path, timeout]
     examples:
       - given: {files: {README.md: "", src/app.py: ""}}
         input: {}
         expect: {entries: [README.md, src/, "  app.py"], truncated: false}
+        text: "README.md\nsrc/\n  app.py\n"
 
   file_glob:
     description: Find files by a glob such as src/**/*.{py,toml}. One with no slash matches at any depth.
@@ -108,7 +128,7 @@ tools:
     input:
       properties:
         pattern: {type: string, minLength: 1, description: The glob. End it with / for folders.}
-        cwd: {type: string, default: ".", description: Folder to search.}
+        cwd: {type: string, default: ".", aliases: [path], description: Folder to search.}
         max_results: {type: integer, minimum: 1, default: 500, description: Most paths.}
         include_ignored: {type: boolean, default: false, description: Disregard .gitignore.}
       required: [pattern]
@@ -118,11 +138,18 @@ tools:
         paths: {type: array, items: {type: string}, description: "The paths, sorted."}
         truncated: {type: boolean, description: Whether there are more.}
       required: [paths, truncated]
+    text:
+      template: |
+        {% for path in paths %}
+        {{ path | line }}
+        {% endfor %}
+      omit: [truncated]
     errors: [invalid_pattern, not_found, not_a_directory, outside_workspace, denied_path, timeout]
     examples:
       - given: {files: {pyproject.toml: "", README.md: "", src/app.py: ""}}
         input: {pattern: "*.{py,toml}"}
         expect: {paths: [pyproject.toml, src/app.py]}
+        text: "pyproject.toml\nsrc/app.py\n"
 
   file_grep:
     description: Find lines that match a regex or plain text. Searches hidden files; skips .git, ignored and binary files.
@@ -132,8 +159,8 @@ tools:
     mixins: [session]
     input:
       properties:
-        query: {type: string, minLength: 1, description: What to find within a line.}
-        cwd: {type: string, default: ".", description: Folder or file to search.}
+        query: {type: string, minLength: 1, aliases: [pattern], description: What to find within a line.}
+        cwd: {type: string, default: ".", aliases: [path], description: Folder or file to search.}
         glob: {type: [string, "null"], default: null, description: Only these files; ! excludes.}
         regex: {type: boolean, default: true, description: False for plain text.}
         case_sensitive: {type: boolean, default: true, description: Match letter case.}
@@ -152,11 +179,39 @@ tools:
         stderr: {type: string, description: Warnings.}
         engine: {$ref: GrepEngine, description: What searched.}
       required: [ok, matches, count, truncated, stderr, engine]
+    text:
+      # As `rg -n --heading`. Where the contexts of two matches overlap, each line comes once.
+      template: |
+        {% for path, found in (matches | by("path")).items() %}
+        {{ "" if loop.first else "\n" }}{{ path | line }}
+        {% for match in found %}
+        {% set shown = 0 if loop.first else loop.previtem.line + loop.previtem.after | length %}
+        {% set top = match.line - match.before | length %}
+        {% set next = none if loop.last else loop.nextitem.line %}
+        {% if args.context and shown and top > shown + 1 %}
+        --
+        {% endif %}
+        {% for text in match.before %}
+        {% if top + loop.index0 > shown %}
+        {{ top + loop.index0 }}-{{ text }}
+        {% endif %}
+        {% endfor %}
+        {{ match.line }}:{{ match.text }}
+        {% for text in match.after %}
+        {% if next is none or match.line + loop.index < next %}
+        {{ match.line + loop.index }}-{{ text }}
+        {% endif %}
+        {% endfor %}
+        {% endfor %}
+        {% endfor %}
+      on_failure: true
+      omit: [ok, count, truncated, stderr, engine, matches.column]
     errors: [invalid_pattern, not_found, not_a_file, not_a_directory, outside_workspace, denied_path, timeout, unavailable]
     examples:
       - given: {files: {src/app.py: "import os\n\ndef main():\n    pass\n"}}
         input: {query: 'def \w+', glob: "*.py"}
         expect: {matches: [{path: src/app.py, line: 3, column: 1, text: "def main():"}]}
+        text: "src/app.py\n3:def main():\n"
       - input: {query: "zeb("}
         error: invalid_pattern
 
@@ -167,7 +222,7 @@ tools:
     mixins: [session]
     input:
       properties:
-        cwd: {type: string, default: ".", description: Folder or file to scan.}
+        cwd: {type: string, default: ".", aliases: [path], description: Folder or file to scan.}
         glob: {type: [string, "null"], default: null, description: Only these files; ! excludes.}
         max_results: {type: integer, minimum: 1, default: 200, description: Most findings.}
         include_ignored: {type: boolean, default: false, description: Disregard .gitignore.}
@@ -178,8 +233,17 @@ tools:
         truncated: {type: boolean, description: Whether there are more.}
         truncated_files: {type: integer, description: Files that were not read in full.}
       required: [findings, truncated, truncated_files]
+    text:
+      template: |
+        {% for found in findings %}
+        {{ found.path | line }}:{{ found.line }}: {{ found.type }}
+        {% else %}
+        [toolrig] No secrets found.
+        {% endfor %}
+      usual: {truncated_files: 0}
     errors: [invalid_pattern, not_found, not_a_file, not_a_directory, outside_workspace, denied_path, timeout]
     examples:
       - given: {files: {settings.py: "DEBUG = False\nDATABASE = 'postgres://app:not4real@db/app'\n"}}
         input: {}
         expect: {findings: [{type: url_password, path: settings.py, line: 2}]}
+        text: "settings.py:2: url_password\n"

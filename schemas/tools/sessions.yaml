@@ -85,6 +85,13 @@ types:
        continuation_paused, continuation_pending, continuation_claim_id, continuation_reserved, last_continuation_at,
        continuation_retry_after, last_agent_activity, in_flight_calls, execution_lease_s, continuation_due_at,
        continuation_due, max_continuations, auto_continue_exhausted]
+    text:
+      # The bookkeeping of automatic continuation is for the Live Workspace.
+      omit:
+        [created_at, updated_at, continuation_pending, continuation_claim_id, continuation_reserved, last_continuation_at,
+         continuation_retry_after, last_agent_activity, in_flight_calls, execution_lease_s, continuation_due_at,
+         continuation_due, max_continuations]
+      usual: {continuation_count: 0, continuation_paused: false, auto_continue_exhausted: false}
 
   RunningJob:
     type: object
@@ -150,6 +157,9 @@ tools:
           {type: [array, "null"], items: {type: string, maxLength: 20000}, maxItems: 50, default: null, description: What is in the way.}
       required: [action]
     output: {$ref: LogicalSession}
+    text:
+      omit: [created_at, updated_at, progress.updated_at, recent_activity.ts]
+      usual: {files_changed_count: 0, recent_activity.actor: agent}
     errors: [wrong_state]
     examples:
       - input: {action: start, label: parser, objective: Accept trailing commas}

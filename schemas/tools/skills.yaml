@@ -52,6 +52,8 @@ tools:
         skills_dir: {type: string, description: The nearest skills folder.}
         skills_dirs: {type: array, items: {$ref: SkillsDir}, description: "All of them, nearest first."}
       required: [skills, warnings, skills_dir, skills_dirs]
+    text:
+      omit: [skills_dir, skills_dirs, skills.entry_path, skills.source_path]
     examples:
       - given:
           fixture: no_user_skills
@@ -85,12 +87,16 @@ tools:
         skills_dirs: {type: array, items: {$ref: SkillsDir}, description: "All of them, nearest first."}
       required:
         [name, description, content, bytes, entry_path, related_files, warnings, source, source_path, skills_dir, skills_dirs]
+    text:
+      template: "{{ content }}"
+      omit: [description, bytes, entry_path, source, skills_dir, skills_dirs]
     errors: [not_found, broken_skill]
     examples:
       - given:
           files: {.agents/skills/release/SKILL.md: "---\nname: release\ndescription: Cut a release.\n---\nTag it.\n"}
         input: {name: release}
         expect: {content: "…Tag it.\n", entry_path: .agents/skills/release/SKILL.md}
+        text: "---\nname: release\ndescription: Cut a release.\n---\nTag it.\n[toolrig] source_path=…/.agents/skills\n"
 
   skill_read:
     description: Read a text file in a skill's folder.
@@ -116,6 +122,9 @@ tools:
         skills_dir: {type: string, description: The nearest skills folder.}
         skills_dirs: {type: array, items: {$ref: SkillsDir}, description: "All of them, nearest first."}
       required: [name, path, content, bytes, source, source_path, skills_dir, skills_dirs]
+    text:
+      template: "{{ content }}"
+      omit: [bytes, source, source_path, skills_dir, skills_dirs]
     errors: [not_found, not_a_file, not_a_directory, binary_file, outside_skill, denied_path, broken_skill]
     examples:
       - given:
@@ -124,3 +133,4 @@ tools:
             .agents/skills/release/checks.md: Run the tests.
         input: {name: release, path: checks.md}
         expect: {content: Run the tests.}
+        text: "Run the tests."

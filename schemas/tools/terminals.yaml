@@ -95,12 +95,17 @@ tools:
         matched: {type: boolean, description: Whether `until` matched.}
         truncated: {type: boolean, description: Whether some output was left out.}
       required: [session_id, sent_bytes, enter]
+    text:
+      template: "{{ output }}"
+      omit: [sent_bytes, enter]
+      usual: {running: true}
     errors: [not_found, terminal_ended, not_sandboxed, invalid_pattern, unavailable]
     examples:
       - given:
           calls: [{tool: shell_start, input: {name: work}}]
         input: {session_id: work, input_text: echo $((6 * 7)), wait_s: 60, until: "42"}
         expect: {matched: true, output: …42…}
+        text: "…42\n…[toolrig] cursor=… matched=true\n"
 
   shell_read:
     description: Read a terminal's text, or with cursor only what is new. Can wait for it. Works after the program ends.
@@ -129,12 +134,16 @@ tools:
         matched: {type: boolean, description: Whether `until` matched.}
         truncated: {type: boolean, description: Whether some output was left out.}
       required: [session_id, output, cursor, running, truncated]
+    text:
+      template: "{{ output }}"
+      usual: {running: true}
     errors: [not_found, invalid_pattern, unavailable]
     examples:
       - given:
           calls: [{tool: shell_start, input: {name: once, command: echo last words; exit 3}}]
         input: {session_id: once, wait_s: 60, until: never}
         expect: {output: last words, running: false, exit_code: 3}
+        text: "last words\n[toolrig] cursor=… running=false exit_code=3 …"
 
   shell_stop:
     description: Close a terminal and end every process that it started.
@@ -177,6 +186,9 @@ tools:
       properties:
         sessions: {type: array, items: {$ref: TerminalSummary}, description: The terminals.}
       required: [sessions]
+    text:
+      omit: [sessions.created, sessions.backend]
+      usual: {sessions.attached: "0", sessions.running: true, sessions.cwd: "."}
     errors: [unavailable]
     examples:
       - given:

@@ -93,13 +93,14 @@ def test_every_clients_configuration_starts_a_server(workspace):
         json.loads(printed("claude-desktop"))["mcpServers"]["toolrig"],
         json.loads(printed("vscode"))["servers"]["toolrig"],
     ]
-    launch = shlex.split(printed("claude-code"))[5:]
+    words = shlex.split(printed("claude-code"))
+    launch = words[words.index("--") + 1 :]
     assert [[server["command"], *server["args"]] for server in servers] == [launch] * 4
     with connect(
         StdioServerParameters(command=launch[0], args=[*launch[1:], "--state-dir", str(workspace / "s")], cwd=folder),
         folder,
     ) as session:
-        assert session.data("environment_get")["workspace"] == str(folder)
+        assert f"workspace: {folder}\n" in session.text("environment_get")
 
 
 def test_connect_passes_on_a_pack_and_refuses_a_wrong_profile(workspace, probe_pack):

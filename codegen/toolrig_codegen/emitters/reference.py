@@ -10,6 +10,7 @@ from toolrig_codegen.i18n.prose import PHRASES
 from toolrig_codegen.model import Pack, Shape
 from toolrig_codegen.project import Project
 from toolrig_codegen.rendering import Files, render
+from toolrig_codegen.text_examples import example_text
 
 _LIMITS = (
     *("minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf"),
@@ -41,6 +42,7 @@ def reference_pages(pack: Pack, words: Mapping[str, str]) -> dict[str, str]:
         "results": lambda tool: list({row.name: row for row in rows(shapes.inline(pack, tool.output))}.values()),
         "settings": lambda group: list(rows(shapes.inline(pack, {"properties": dict(group.settings)}))),
         "json": _json,
+        "as_text": lambda tool, example: example_text(pack, tool, example),
         "deprecation": shapes.deprecation,
     }
     pages = {f"{group.name}.md": render("group.md", group=group, **values) for group in pack.groups}

@@ -72,6 +72,7 @@ class GitLogInput(Model):
     ref: Annotated[str | None, Field(max_length=500, min_length=1)] = None
     paths: list[Annotated[str, StringConstraints(min_length=1)]] | None = None
     show: bool = False
+    long: bool = False
     blame: Annotated[str | None, Field(pattern="^\\d{1,9}(-\\d{1,9})?$")] = None
 
 

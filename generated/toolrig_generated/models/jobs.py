@@ -36,6 +36,9 @@ class Job(Model):
     sandbox: str | None = None
     ends_with_server: bool | None = None
     processes: list[RunningProcess] | None = None
+    output: str | None = None
+    cursor: int | None = None
+    matched: bool | None = None
 
 
 class JobRow(Model):
@@ -56,6 +59,8 @@ class JobStartInput(Model):
     command: str
     cwd: str = "."
     name: Annotated[str | None, Field(max_length=200)] = None
+    until: Annotated[str | None, Field(max_length=2000)] = None
+    wait_s: Annotated[float | None, Field(ge=0.0, le=3600.0)] = None
 
 
 class JobListInput(Model):

@@ -39,6 +39,7 @@ class FileListInput(Model):
     recursive: bool = False
     max_entries: Annotated[int, Field(ge=1)] = 500
     include_ignored: bool = False
+    long: bool = False
 
 
 class FileTreeInput(Model):

@@ -28,13 +28,13 @@ class LogPage:
 
 
 async def watch(
-    jobs: Jobs, job_id: str, *, cursor: int | None, wait_s: float, until: str | None
+    jobs: Jobs, job_id: str, *, cursor: int | None, wait_s: float, until: Until | None
 ) -> tuple[JobRecord, bool]:
     """Wait for the job's end, or sooner for a match of `until` or, with only a cursor, for any new output.
 
     Returns the job, and whether `until` matched.
     """
-    search = _Search(Until(until), cursor or 0) if until else None
+    search = _Search(until, cursor or 0) if until else None
     deadline, pause = time.monotonic() + wait_s, 0.002
     while True:
         # The job is read before its log: once it has ended, the log is whole.

@@ -23,19 +23,37 @@ from toolrig_generated.models.jobs import (
 )
 from toolrig_handlers.jobs import tailing
 from toolrig_handlers.shared.job_views import job_row, job_view
-from toolrig_handlers.shared.until import describe_miss
+from toolrig_handlers.shared.until import Until, describe_miss
 
 _LIST_BYTES = 32 * 1024
 _MOST_ROWS = 1_000
 _MOST_PROCESSES = 20
 _LEAST_TAIL_BYTES = 500
+_USUAL_WAIT_S = 30
+_LINES_AT_START = 50
 
 
 async def job_start(call: Call, args: JobStartInput) -> Reply[Job]:
     jobs = call.service(Jobs)
+    # Compiled first, so that a bad pattern starts nothing.
+    until = Until(args.until, note="The job was started; find it with job_list.") if args.until else None
     what = Command(shell_argv(call.settings, args.command))
     job = await jobs.start(call, what, command=args.command, cwd=call.workspace.folder(args.cwd), name=args.name)
-    return Reply(job_view(call, job), job.sandbox_note)
+    if until is None and not args.wait_s:
+        return Reply(job_view(call, job), job.sandbox_note)
+    wait_s = _USUAL_WAIT_S if args.wait_s is None else args.wait_s
+    job, matched = await tailing.watch(jobs, job.job_id, cursor=None, wait_s=wait_s, until=until)
+    view, log = job_view(call, job), jobs.log(job)
+    view.matched = matched if until else None
+    miss = describe_miss(could_wait=False) if until and not matched else ""
+
+    def build(room: int) -> Reply[Job]:
+        page = tailing.last_page(log, _LINES_AT_START, room, growing=job.is_active)
+        earlier = "job_tail has the earlier output." if page.truncated else ""
+        shown = view.model_copy(update={"output": page.output, "cursor": page.cursor})
+        return Reply(shown, sentences(_how_it_ended(job), miss, earlier, job.sandbox_note))
+
+    return fit(build, call.result_limit, call.fits, least=_LEAST_TAIL_BYTES)
 
 
 async def job_retry(call: Call, args: JobRetryInput) -> Reply[Job]:
@@ -75,7 +93,8 @@ async def job_list(call: Call, args: JobListInput) -> JobListOutput:
 
 async def job_tail(call: Call, args: JobTailInput) -> Reply[JobTailOutput]:
     jobs = call.service(Jobs)
-    job, matched = await tailing.watch(jobs, args.job_id, cursor=args.cursor, wait_s=args.wait_s, until=args.until)
+    until = Until(args.until) if args.until else None
+    job, matched = await tailing.watch(jobs, args.job_id, cursor=args.cursor, wait_s=args.wait_s, until=until)
     view, log = job_view(call, job), jobs.log(job)
     lines = min(args.lines, call.result_limit)
     state = _how_it_ended(job)

@@ -63,7 +63,9 @@ async def first_page(
     `build` is given the items, and a notice if there are more.
     """
     scaled = min(call.result_limit * limit.most // limit.usual, _MOST_RESULT_BYTES)
-    call.result_limit = max(call.result_limit, scaled)
+    # A model's client would cut the middle out of a larger text.
+    if not call.caller.reads_text:
+        call.result_limit = max(call.result_limit, scaled)
     drawn: list[Item] = []
 
     def draw() -> Iterator[Item]:
@@ -76,6 +78,8 @@ async def first_page(
         shown = items[: limit.most]
         if len(shown) == len(drawn):
             return build(shown, "")
+        if call.caller.reads_text and len(shown) < limit.most:
+            return build(shown, f"Cut at {len(shown)} to fit a page; there are more. Narrow the search.")
         cause = f"Cut at {len(shown)}; there are more. Narrow the search, or raise "
         return build(shown, worded(cause, limit.parameter, "."))
 

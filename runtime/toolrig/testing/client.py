@@ -60,6 +60,14 @@ class Session:
         assert outcome.code == code, f"{tool} gave {outcome.code or 'success'}, not {code}: {outcome.message}"
         return outcome
 
+    def text(self, tool: str, /, **arguments: Any) -> str:
+        """What a server with `results="text"` answers, for a success or a failure."""
+        raw = self.run(self.client.call_tool, tool, arguments)
+        [text] = [block.text for block in raw.content if isinstance(block, types.TextContent)]
+        assert raw.structured_content is None, f"{tool} answered in JSON"
+        assert raw.is_error == text.startswith("Error ("), text
+        return text
+
     def start(self, tool: str, /, **arguments: Any) -> Future[Outcome]:
         """Begin a call without waiting. Cancelling the future cancels the call."""
         return self.portal.start_task_soon(self.call_async, tool, arguments)

@@ -53,7 +53,9 @@ class Contract:
     ) -> None:
         values = examples.prepare(example, workspace, request)
         session = self.server_for(tool, make_rig)
-        examples.run(tool.spec.name, example, values, lambda name, arguments: session.call(name, **arguments))
+        outcome = examples.run(tool.spec.name, example, values, lambda name, given: session.call(name, **given))
+        if tool.spec.kind == "tool":
+            examples.check_text(tool.spec, example, values, outcome)
 
     def test_invalid_arguments_are_refused_by_name(self, tool: Tool, make_rig: Callable[..., Session]) -> None:
         spec = tool.spec

@@ -9,8 +9,11 @@ from typing import Any
 import pytest
 
 from toolrig.base.model import JsonObject
+from toolrig.base.results import Result
+from toolrig.catalog.specs import ToolSpec
 from toolrig.testing.client import Outcome
 from toolrig.testing.programs import require_program
+from toolrig.text.lean import lean_text
 
 _PLACEHOLDER = re.compile(r"\$\{([a-z]\w*)((?:\.\w+)+)\}")
 
@@ -45,6 +48,23 @@ def run(tool: str, example: JsonObject, values: JsonObject, call: Callable[[str,
         expected = _fill(example["expect"], values)
         assert matches(expected, outcome.data), f"{tool} gave {outcome.data!r}, which does not match {expected!r}"
     return outcome
+
+
+def check_text(spec: ToolSpec, example: JsonObject, values: JsonObject, outcome: Outcome) -> None:
+    """The same outcome as text: its template runs, its message is kept, and it is the example's `text`, if any."""
+    text = outcome.message
+    if spec.layout is not None:
+        data = outcome.data
+        if spec.result == "flat":
+            data = {key: value for key, value in data.items() if key not in ("ok", "message")}
+        arguments = spec.with_defaults(_fill(example["input"], values))
+        text = lean_text(Result(outcome.ok, outcome.message, data), spec.layout, arguments)
+        assert text.strip(), f"{spec.name} says nothing as text"
+        assert outcome.message in text
+    # A pack that an older release generated has no such key.
+    if example.get("text") is not None:
+        expected = _fill(example["text"], values)
+        assert matches(expected, text), f"{spec.name} reads {text!r}, which does not match {expected!r}"
 
 
 def matches(expected: Any, actual: Any) -> bool:

@@ -8,7 +8,7 @@ from textwrap import indent
 from typing import Any
 
 from toolrig.base.model import JsonObject
-from toolrig.text.notes import note
+from toolrig.text.notes import MARK, note
 
 _LONGEST_FACT = 200
 _BREAKS_A_LINE = re.compile(r"[\x00-\x08\n-\x1f\x7f\x85\u2028\u2029]")
@@ -47,7 +47,8 @@ def describe(value: Any, *, after_content: bool) -> str:
     else:
         parts = [f"{key}: {_fact(item)}\n" for key, item in facts.items()]
     for key, item in entries.items():
-        if isinstance(item, Rendered):
+        # A text that starts with a note has its own heading.
+        if isinstance(item, Rendered) and item.text.startswith(MARK):
             parts.append(item.text)
         elif key not in facts:
             parts.append(note(f"{key}:") + _block(item))
@@ -59,6 +60,8 @@ def _flattened(value: JsonObject, prefix: str = "") -> Iterator[tuple[str, Any]]
         name = prefix + one_line(key)
         if isinstance(item, dict):
             yield from _flattened(item, f"{name}.")
+        elif isinstance(item, Rendered) and MARK not in item.text:
+            yield name, item.text.removesuffix("\n")
         else:
             yield name, item
 

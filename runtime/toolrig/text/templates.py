@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
-from jinja2 import ChainableUndefined, Environment, Template
+from jinja2 import ChainableUndefined, Environment, Template, Undefined
 
 from toolrig.base.model import JsonObject
 from toolrig.text.facts import one_line
@@ -16,9 +16,14 @@ from toolrig.text.notes import LABEL, MARK
 _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b[()][0-~]")
 
 
-def plain(output: str) -> str:
+def plain(output: str | None) -> str:
     """A command's output without terminal codes."""
-    return _ESCAPES.sub("", output)
+    return _ESCAPES.sub("", output or "")
+
+
+def line(value: Any) -> str:
+    """A value that cannot break its line, such as a path: as it is, or else quoted."""
+    return "" if value is None or isinstance(value, Undefined) else one_line(value)
 
 
 def utc(epoch_seconds: float) -> str:
@@ -53,7 +58,7 @@ ENVIRONMENT = _JsonEnvironment(
     undefined=ChainableUndefined,
     finalize=lambda value: "" if value is None else value,
 )
-ENVIRONMENT.filters.update(plain=plain, line=one_line, utc=utc, by=by)
+ENVIRONMENT.filters.update(plain=plain, line=line, utc=utc, by=by)
 
 
 def fill(source: str, data: Any, arguments: Mapping[str, Any]) -> str:

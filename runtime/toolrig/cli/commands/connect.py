@@ -1,71 +1,39 @@
-import json
-import shlex
-import sys
-from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
 from toolrig.catalog.catalog import Catalog
-from toolrig.catalog.packs import load_packs
 from toolrig.cli import options
+from toolrig.cli.connecting.clients import CLIENTS
+from toolrig.cli.connecting.files import as_text, merge_into
+from toolrig.cli.connecting.launch import plan_launch
 from toolrig.settings import Settings
 from toolrig.settings.sources import Sources
 
 
-def _claude_code(launch: list[str]) -> tuple[str, str]:
-    return "Run this in your project:", shlex.join(["claude", "mcp", "add", "toolrig", "--", *launch])
-
-
-def _json_file(where: str, key: str, **extra: str) -> Callable[[list[str]], tuple[str, str]]:
-    def configuration(launch: list[str]) -> tuple[str, str]:
-        server = {**extra, "command": launch[0], "args": launch[1:]}
-        return f"Merge this into {where}:", json.dumps({key: {"toolrig": server}}, indent=2, ensure_ascii=False)
-
-    return configuration
-
-
-def _codex(launch: list[str]) -> tuple[str, str]:
-    # JSON strings and arrays of them are valid TOML.
-    program, arguments = (json.dumps(part, ensure_ascii=False) for part in (launch[0], launch[1:]))
-    return "Add this to ~/.codex/config.toml:", f"[mcp_servers.toolrig]\ncommand = {program}\nargs = {arguments}"
-
-
-def _chatgpt(launch: list[str]) -> tuple[str, str]:
-    advice = (
-        "ChatGPT needs a public HTTPS address. Point a tunnel at this server, put its host in the command, and\n"
-        "add https://YOUR-HOST/mcp as a connector with OAuth. Approve with the secret that the server prints."
-    )
-    return advice, shlex.join([*launch, "--http", "--public-url", "https://YOUR-HOST"])
-
-
-_CLIENTS = {
-    "claude-code": _claude_code,
-    "claude-desktop": _json_file("claude_desktop_config.json (Settings, Developer, Edit Config)", "mcpServers"),
-    "codex": _codex,
-    "cursor": _json_file(".cursor/mcp.json", "mcpServers"),
-    "vscode": _json_file(".vscode/mcp.json", "servers", type="stdio"),
-    "chatgpt": _chatgpt,
-}
-
-
 @click.command("connect")
-@click.argument("client", type=click.Choice(list(_CLIENTS), case_sensitive=False))
-@options.setting("workspace", type=click.Path(exists=True, file_okay=False, path_type=Path), default=".")
+@click.argument("client", type=click.Choice(list(CLIENTS), case_sensitive=False))
+@options.setting("workspace", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @options.surface
+@options.listing
 @options.mode
-def command(
-    client: str, workspace: Path, profile: str | None, lang: str | None, packs: tuple[str, ...], mode: str | None
-) -> None:
+@click.option("--write", is_flag=True, help="Merge it into the client's own file, keeping the rest and a backup.")
+def command(client: str, write: bool, **flags: Any) -> None:
     """Print the configuration that connects a client to this installation."""
     # A wrong name is refused here, as a client would only show that its server failed to start.
-    settings = Sources({"profile": profile, "lang": lang, "packs": packs}).read(Settings)
-    Catalog(load_packs(settings.packs), settings.profile, settings.lang)
-    # -P keeps a `toolrig` folder or a `json.py` in the client's working directory from shadowing ours.
-    launch = [sys.executable, "-P", "-m", "toolrig", "serve", "--workspace", str(workspace.resolve())]
-    for flag, value in (("--profile", profile), ("--lang", lang), ("--mode", mode), *(("--pack", p) for p in packs)):
-        if value:
-            launch += [flag, value]
-    advice, configuration = _CLIENTS[client](launch)
-    click.echo(advice, err=True)
-    click.echo(configuration)
+    settings = Sources(flags).read(Settings)
+    launch = plan_launch(flags, settings, Catalog.of(settings), CLIENTS[client].results)
+    setup = CLIENTS[client].set_up(launch)
+    if write and setup.file is None:
+        raise click.UsageError(f"{client} has no configuration file. Leave out --write.")
+    if write and setup.file:
+        click.echo(merge_into(setup.file, setup), err=True)
+    else:
+        click.echo(setup.advice, err=True)
+        click.echo(setup.shell_command or as_text(setup.document, setup.file or Path()).rstrip("\n"))
+    if launch.secret_names:
+        how = f"Start {client} with them set." if setup.passes_secrets else "Add them under `env` yourself."
+        click.echo(
+            f"These may be secret, so their values are left out: {', '.join(launch.secret_names)}. {how}", err=True
+        )

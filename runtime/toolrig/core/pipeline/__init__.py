@@ -11,6 +11,7 @@ from toolrig.core.pipeline.approval import approve
 from toolrig.core.pipeline.bounds import scrub_and_bound
 from toolrig.core.pipeline.failures import report_failures
 from toolrig.core.pipeline.handler import run_handler
+from toolrig.core.pipeline.heartbeat import keep_alive
 from toolrig.core.pipeline.idempotency import run_once
 from toolrig.core.pipeline.mode import check_mode
 from toolrig.core.pipeline.record import record, record_unknown_tool
@@ -31,7 +32,7 @@ class Pipeline:
     def __init__(self, *, track_session: Stage, route: Stage, preview_on_worker: Previewer) -> None:
         self._approve = partial(approve, preview_on_worker=preview_on_worker)
         admission = (validate, check_scopes, check_mode, track_session, self._approve)
-        self._whole = _chain([*_REPORTING, *admission, run_once, route, schedule], run_handler)
+        self._whole = _chain([keep_alive, *_REPORTING, *admission, run_once, route, schedule], run_handler)
 
     async def run(self, call: Call) -> Result:
         """Take a call through every stage, to its handler."""

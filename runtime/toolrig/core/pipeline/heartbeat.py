@@ -43,4 +43,4 @@ class _Heartbeat:
                 continue
             # A client that has stopped listening is no reason to fail the call.
             with suppress(Exception):
-                await self.report(f"Still working after {time.monotonic() - self._began:.0f} s.\n")
+                await self.report(f"Still working after {time.monotonic() - self._began:.0f} s.")

@@ -1,0 +1,1 @@
+"""What `toolrig connect` tells a client."""
