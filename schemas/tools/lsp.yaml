@@ -93,7 +93,7 @@ tools:
           files: {a.py: "count: int = 'three'\n"}
         input: {file: a.py}
         expect: {diagnostics: [{path: a.py, line: 1, severity: error, text: "count: int = 'three'"}], total: 1}
-        text: "total: 1\n[toolrig] diagnostics:\na.py:1:14: error: …\n  count: int = 'three'\n"
+        text: "total: 1\n…[toolrig] diagnostics:\na.py:1:14: error: …\n  count: int = 'three'\n"
 
   lsp_definition:
     description: Find where a symbol is defined. Give `position` or `symbol`.
@@ -158,7 +158,7 @@ tools:
             main.py: "from shapes import area\n\nprint(area(2))\n"
         input: {file: shapes.py, position: "1:5"}
         expect: {locations: [{path: main.py, line: 1}, {path: main.py, line: 3}, {path: shapes.py, line: 1}]}
-        text: "total: 3\n[toolrig] locations:\nmain.py:1:20: from shapes import area\nmain.py:3:7: print(area(2))\nshapes.py:1:5: def area(side: int) -> int:\n"
+        text: "…total: 3\n[toolrig] locations:\nmain.py:1:20: from shapes import area\nmain.py:3:7: print(area(2))\nshapes.py:1:5: def area(side: int) -> int:\n"
 
   lsp_hover:
     description: Show a symbol's type and documentation. Give `position` or `symbol`.

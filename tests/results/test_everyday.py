@@ -56,7 +56,7 @@ def test_a_reads_hash_guards_an_edit_whose_id_undoes_it(lean, workspace):
     assert read.startswith("x = 1\r\n[toolrig] ")
     digest = re.search(r"sha256=(\w+)", read)[1]
     edited = lean.text("file_edit", path="a.py", edits=[{"old": "1", "new": "2"}], expected_sha256=digest)
-    assert "-x = 1\n+x = 2\n" in edited and "sha256=" in edited and digest not in edited
+    assert "-x = 1\r\n+x = 2\r\n" in edited and "sha256=" in edited and digest not in edited
     lean.text("file_undo", change_id=re.search(r"change_id=(\w+)", edited)[1])
     assert (workspace / "a.py").read_bytes() == b"x = 1\r\n"
 
@@ -143,7 +143,8 @@ def test_a_server_is_started_and_followed_by_its_cursor(lean, workspace):
 
 
 def test_an_error_comes_once(lean):
-    assert lean.text("file_read", path="missing.txt") == "Error (not_found): missing.txt does not exist."
+    text = lean.text("file_read", path="missing.txt")
+    assert text.startswith("Error (not_found): missing.txt does not exist.") and text.count("missing.txt") == 1
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ def test_two_names_with_two_values_are_refused(rig):
 
 
 def test_an_alias_does_not_get_around_the_mode(make_rig, workspace):
-    rig = make_rig(mode="allowlist", allowed_commands=["echo"])
+    rig = make_rig(mode="allowlist", allowed_commands=["echo *"])
     assert rig.data("run_shell", cmd="echo hi")["stdout"] == "hi\n"
     assert not rig.call("run_shell", cmd="touch made").ok and not (workspace / "made").exists()
 
