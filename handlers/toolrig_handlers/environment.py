@@ -11,6 +11,7 @@ from toolrig_generated.models.environment import (
     EnvironmentGetOutput,
     EnvironmentGetOutputVersion,
     PersistentShell,
+    SandboxRules,
 )
 from toolrig_generated.models.exec import Cmd
 from toolrig_handlers.terminals.service import Terminals
@@ -23,6 +24,14 @@ _PROBE = (
     else ("/bin/sh", "-c", "command -p uname -a; command -p id; pwd")
 )
 _PROBE_TIMEOUT_S = 30
+_SANDBOX_RULES = (
+    "Commands, jobs and terminals run in one sandbox, and share its /tmp and localhost. Browsers reach their ports. "
+    "Only the workspace, /tmp and a $HOME of its own, which keeps package caches, are writable. "
+    "Git's hooks and configuration, and the configuration of editors and agent clients, are read-only. "
+    "Files that match `denied_paths` cannot be opened. The user's home folder and the host's ports are out of reach. "
+    "Other hosts are reached only through $HTTPS_PROXY, if they are listed or the user allows them. "
+    "code_run has no network. `programs` and `probe` describe the host."
+)
 
 
 async def environment_get(call: Call, args: EnvironmentGetInput) -> EnvironmentGetOutput:
@@ -41,7 +50,14 @@ async def environment_get(call: Call, args: EnvironmentGetInput) -> EnvironmentG
         settings=call.settings.model_dump(mode="json"),
         persistent_shell=await _persistent_shell(call.service(Terminals)),
         probe=await _probe(call),
+        sandbox=_sandbox(call),
     )
+
+
+def _sandbox(call: Call) -> SandboxRules | None:
+    if not call.settings.sandbox:
+        return None
+    return SandboxRules(rules=_SANDBOX_RULES, allowed_hosts=call.settings.sandbox_allow_hosts)
 
 
 async def _persistent_shell(terminals: Terminals) -> PersistentShell:

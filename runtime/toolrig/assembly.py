@@ -14,9 +14,17 @@ from toolrig.settings.sources import Sources
 def build_runtime(sources: Sources, *, clock: Callable[[], float] = time.time) -> Runtime:
     """A runtime with Logical Sessions, routing to workers, and recovery of a dead server's processes."""
     pipeline = Pipeline(track_session=track_session, route=route, preview_on_worker=preview_on_worker)
-    runtime = Runtime(sources, pipeline, recoveries=[_end_abandoned_processes], clock=clock)
+    runtime = Runtime(sources, pipeline, recoveries=[_prepare_sandbox, _end_abandoned_processes], clock=clock)
     runtime.events.listen(CallEnded, record_activity)
     return runtime
+
+
+async def _prepare_sandbox(runtime: Runtime) -> None:
+    """Before any call, as the sandbox takes the workspace off the PATH on which tools find their programs."""
+    if runtime.settings.sandbox:
+        from toolrig.engines.processes import Sandbox
+
+        runtime.services.get(Sandbox)
 
 
 async def _end_abandoned_processes(runtime: Runtime) -> None:

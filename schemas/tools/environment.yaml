@@ -15,6 +15,13 @@ types:
       durable_across_server_restart: {type: boolean, description: Whether terminals survive a restart.}
     required: [backend, tmux_path, tmux_helper_version, socket_name, durable_across_server_restart]
 
+  SandboxRules:
+    type: object
+    properties:
+      rules: {type: string, description: What commands can and cannot do.}
+      allowed_hosts: {type: array, items: {type: string}, description: What they reach without asking.}
+    required: [rules, allowed_hosts]
+
 tools:
   environment_get:
     description: "Describe the machine: system, workspace, programs, permission mode and settings."
@@ -45,6 +52,7 @@ tools:
         settings: {type: object, description: The runtime's settings.}
         persistent_shell: {$ref: PersistentShell, description: What holds terminals.}
         probe: {$ref: Cmd, description: "A fixed command's report of system, user and folder."}
+        sandbox: {$ref: SandboxRules, description: "With `--sandbox`, its rules."}
       required: [workspace, profile, mode, version, programs, settings, persistent_shell, probe]
     examples:
       - input: {}

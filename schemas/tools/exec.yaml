@@ -33,6 +33,7 @@ types:
       output_path: {type: string, description: The file with the uncut output.}
       still_running: {type: array, items: {$ref: RunningProcess}, description: Processes that it left.}
       sandbox: {type: string, description: The sandbox that confined it.}
+      blocked_hosts: {type: array, items: {type: string}, description: Hosts that the sandbox blocked.}
       script_path: {type: string, description: The file with the code.}
       job_id: {type: string, description: Its job.}
       job_status: {type: string, description: That job's status.}

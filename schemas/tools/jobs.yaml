@@ -39,6 +39,7 @@ types:
       purpose: {type: string, description: The stated purpose.}
       pid: {type: integer, description: "Its process id, while it runs."}
       sandbox: {type: string, description: The sandbox that confines it.}
+      blocked_hosts: {type: array, items: {type: string}, description: Hosts that the sandbox blocked.}
       ends_with_server: {type: boolean, description: Whether it ends when its server does.}
       processes: {type: array, items: {$ref: RunningProcess}, description: Its live processes; only from job_get.}
       output: {type: string, description: Its last lines; only from a job_start that waited.}
@@ -197,6 +198,7 @@ tools:
         cursor: {type: integer, description: Pass it back for newer output.}
         truncated: {type: boolean, description: Whether there is more output.}
         dropped_bytes: {type: integer, description: Output lost to the log's cap.}
+        blocked_hosts: {type: array, items: {type: string}, description: Hosts that the sandbox blocked.}
         matched: {type: boolean, description: Whether `until` matched.}
         message: {type: string, description: How the job ended.}
       required: [job, output, cursor, truncated]

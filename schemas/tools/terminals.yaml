@@ -93,6 +93,7 @@ tools:
         running: {type: boolean, description: Whether the program still runs.}
         exit_code: {type: integer, description: "Its exit code, once it has ended."}
         matched: {type: boolean, description: Whether `until` matched.}
+        blocked_hosts: {type: array, items: {type: string}, description: Hosts that the sandbox blocked.}
         truncated: {type: boolean, description: Whether some output was left out.}
       required: [session_id, sent_bytes, enter]
     text:
@@ -132,6 +133,7 @@ tools:
         running: {type: boolean, description: Whether the program still runs.}
         exit_code: {type: integer, description: "Its exit code, once it has ended."}
         matched: {type: boolean, description: Whether `until` matched.}
+        blocked_hosts: {type: array, items: {type: string}, description: Hosts that the sandbox blocked.}
         truncated: {type: boolean, description: Whether some output was left out.}
       required: [session_id, output, cursor, running, truncated]
     text:

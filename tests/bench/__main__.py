@@ -11,7 +11,20 @@ from pathlib import Path
 
 import psutil
 
-AREAS = ("targets", "files", "search", "processes", "terminals", "lsp", "memory", "browser", "live", "workers", "load")
+AREAS = (
+    "targets",
+    "files",
+    "search",
+    "processes",
+    "sandbox",
+    "terminals",
+    "lsp",
+    "memory",
+    "browser",
+    "live",
+    "workers",
+    "load",
+)
 
 
 def version_of(program):

@@ -16,6 +16,11 @@ class PersistentShell(Model):
     durable_across_server_restart: bool
 
 
+class SandboxRules(Model):
+    rules: str
+    allowed_hosts: list[str]
+
+
 class EnvironmentGetInput(Model):
     model_config = ConfigDict(
         extra="forbid",
@@ -42,3 +47,4 @@ class EnvironmentGetOutput(Model):
     settings: dict[str, Any]
     persistent_shell: PersistentShell
     probe: Cmd
+    sandbox: SandboxRules | None = None

@@ -24,6 +24,7 @@ class Cmd(Model):
     output_path: str | None = None
     still_running: list[RunningProcess] | None = None
     sandbox: str | None = None
+    blocked_hosts: list[str] | None = None
     script_path: str | None = None
     job_id: str | None = None
     job_status: str | None = None

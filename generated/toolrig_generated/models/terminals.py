@@ -50,6 +50,7 @@ class ShellSendOutput(Model):
     running: bool | None = None
     exit_code: int | None = None
     matched: bool | None = None
+    blocked_hosts: list[str] | None = None
     truncated: bool | None = None
 
 
@@ -68,6 +69,7 @@ class ShellReadOutput(Model):
     running: bool
     exit_code: int | None = None
     matched: bool | None = None
+    blocked_hosts: list[str] | None = None
     truncated: bool
 
 

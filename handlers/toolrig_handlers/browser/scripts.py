@@ -30,7 +30,7 @@ async def run_script(call: Call, args: BrowserRunScriptInput) -> Reply[Cmd]:
     argv = [sys.executable, str(script.absolute) if script else "-"]
     report = await run_command(
         call,
-        await call.service(Sandbox).confine(argv, cwd.absolute),
+        await call.service(Sandbox).confine(argv, cwd.absolute, call=call),
         command=shlex.join(argv),
         cwd=cwd,
         timeout_s=args.timeout_s,

@@ -1,5 +1,6 @@
 """Lines for `toolrig doctor`."""
 
+import os
 import shutil
 from collections.abc import Iterator
 
@@ -16,5 +17,27 @@ def checks(runtime: Runtime) -> Iterator[Check]:
     sandbox = runtime.services.get(Sandbox)
     problem = sandbox.problem_blocking()
     yield Check("sandbox", not problem, problem or f"{sandbox.backend.name} works", sandbox.backend.remedy)
+    if runtime.settings.sandbox:
+        hosts = ", ".join(runtime.settings.sandbox_allow_hosts)
+        yield Check("sandbox hosts", True, hosts or "none is allowed without asking; see `sandbox_allow_hosts`")
+    if not problem:
+        yield from _limit_checks(runtime)
     node = sandbox.backend.interpreter("node", None)
     yield Check("node", bool(node), node or "code_run cannot run Node.js code", "install Node.js")
+
+
+def _limit_checks(runtime: Runtime) -> Iterator[Check]:
+    settings = runtime.settings
+    if not (settings.sandbox_max_memory_mb or settings.sandbox_max_processes):
+        return
+    if not settings.sandbox:
+        yield Check("sandbox limits", False, "they are not enforced without `sandbox`", "export TOOLRIG_SANDBOX=true")
+        return
+    if megabytes := settings.sandbox_max_memory_mb:
+        detail = f"{megabytes} MB for each process and for /tmp; their sum and shared memory cannot be limited"
+        yield Check("sandbox memory", True, detail)
+    if settings.sandbox_max_processes and os.getuid() == 0:
+        detail = "`sandbox_max_processes` cannot be enforced, as Linux exempts root"
+        yield Check("sandbox processes", False, detail, "run toolrig as an ordinary user")
+    elif settings.sandbox_max_processes:
+        yield Check("sandbox processes", True, f"at most {settings.sandbox_max_processes}, threads included")

@@ -7,8 +7,9 @@ from toolrig.core.call import Call
 from toolrig.engines.jobs.engine import Jobs
 from toolrig.engines.jobs.records import JobRecord
 from toolrig.engines.jobs.shell import Command
-from toolrig.engines.processes import CommandReport, Confined, Processes
+from toolrig.engines.processes import CommandReport, Confined, Processes, Running
 from toolrig.engines.processes.commands import Ending, describe_exit, report
+from toolrig.engines.processes.sandbox.telling import as_seen_inside
 from toolrig.engines.processes.transcript import Transcript
 from toolrig.jail.workspace import Location
 
@@ -38,19 +39,27 @@ async def run_persisting(
         await jobs.stop(job.job_id, grace_s=call.service(Processes).grace_s())
         raise
     duration_ms = round((time.monotonic() - started) * 1000)
+    news = await jobs.sandbox_news(job)
     if job.is_active:
         await jobs.release(job.job_id)
-        ending = Ending(None, True, duration_ms)
+        ending = Ending(None, True, duration_ms, news=news)
         summary = (
             f"Still running after {timeout_s:g} s, as {job.job_id}. Tail it from cursor {cursor}; do not rerun it."
         )
     else:
-        ending = Ending(job.exit_code, False, duration_ms, [] if job.sandbox else await jobs.processes(job))
+        ending = Ending(job.exit_code, False, duration_ms, await _left_running(call, job), news)
         summary = " ".join(filter(None, (describe_exit(ending), job.error)))
     extra |= {"job_id": job.job_id, "job_status": job.status, "persisted": job.is_active}
     confined = Confined((), job.sandbox, job.sandbox_note)
     failure = "outcome_unknown" if job.status == "lost" else None
     return report(ending, transcript, confined, command, cwd, summary, extra, remark=remark, failure=failure)
+
+
+async def _left_running(call: Call, job: JobRecord) -> list[Running]:
+    if call.settings.sandbox:
+        return as_seen_inside(await call.service(Jobs).processes(job))
+    # A sandbox of its own ends with it.
+    return [] if job.sandbox else await call.service(Jobs).processes(job)
 
 
 async def _follow(jobs: Jobs, job: JobRecord, transcript: Transcript, deadline: float) -> tuple[JobRecord, int]:

@@ -56,7 +56,7 @@ async def code_run(call: Call, args: CodeRunInput) -> Reply[Cmd]:
         raise ToolError("unavailable", f"`{name}` was not found. Install it, or put it on PATH.")
     report = await run_command(
         call,
-        await sandbox.confine([interpreter, *options], root.absolute, required=True),
+        await sandbox.confine([interpreter, *options], root.absolute, required=True, call=call),
         command=name,
         cwd=root,
         timeout_s=args.timeout / 1000,
@@ -92,7 +92,7 @@ async def _run(
     else:
         report = await run_command(
             call,
-            await call.service(Sandbox).confine(what.argv, cwd.absolute, requested=what.sandbox),
+            await call.service(Sandbox).confine(what.argv, cwd.absolute, requested=what.sandbox, call=call),
             command=command,
             cwd=cwd,
             timeout_s=timeout_s,

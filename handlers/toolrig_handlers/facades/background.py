@@ -24,7 +24,7 @@ class Background(Service):
         self._starting = asyncio.Lock()
 
     async def start(self, call: Call, command: str, cwd: str) -> str:
-        if call.settings.sandbox_commands:
+        if call.settings.sandbox_commands and not call.settings.sandbox:
             raise ToolError("unavailable", "`background` is refused under the sandbox. Raise `timeoutMs` instead.")
         jobs, folder = call.service(Jobs), call.workspace.folder(cwd)
         async with self._starting:

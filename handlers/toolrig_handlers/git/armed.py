@@ -29,7 +29,7 @@ class ArmedGit:
         environment = disarming.without_repository_variables(processes.environment()) | {"GIT_TERMINAL_PROMPT": "0"}
         if index:
             environment["GIT_INDEX_FILE"] = str(index)
-        confined = await call.service(Sandbox).confine(["git", *self._options(), *arguments], top)
+        confined = await call.service(Sandbox).confine(["git", *self._options(), *arguments], top, call=call)
         output = Capture(_SHOWN_BYTES, _SHOWN_BYTES)
         timeout_s = call.settings.command_timeout_s
         finished = await processes.run(

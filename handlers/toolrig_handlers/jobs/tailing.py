@@ -62,7 +62,7 @@ def last_page(log: Log, lines: int, room: int, *, growing: bool) -> LogPage:
     shown = end_of(data, room)
     shown = shown[_start_of_last(shown, lines) :]
     cursor = begin + len(data)
-    return LogPage(decode(shown), cursor, cursor - len(shown) > log.start, first - log.start)
+    return LogPage(log.text(cursor - len(shown), shown), cursor, cursor - len(shown) > log.start, first - log.start)
 
 
 def page_after(log: Log, cursor: int, lines: int, room: int, *, growing: bool) -> LogPage:
@@ -75,7 +75,7 @@ def page_after(log: Log, cursor: int, lines: int, room: int, *, growing: bool) -
     *whole_lines, rest = shown.split(b"\n", lines)
     if len(whole_lines) == lines:
         shown = shown[: len(shown) - len(rest)]
-    return LogPage(decode(shown), begin + len(shown), len(shown) < len(data), dropped)
+    return LogPage(log.text(begin, shown), begin + len(shown), len(shown) < len(data), dropped)
 
 
 def _from_first_character(begin: int, data: bytes) -> tuple[int, bytes]:

@@ -68,7 +68,9 @@ async def job_get(call: Call, args: JobGetInput) -> Reply[Job]:
     view = job_view(call, job, whole_command=True)
     running = (await jobs.processes(job))[:_MOST_PROCESSES]
     view.processes = [RunningProcess(**asdict(process)) for process in running] or None
-    return Reply(view, _how_it_ended(job))
+    news = await jobs.sandbox_news(job)
+    view.blocked_hosts = list(news.blocked_hosts) or None
+    return Reply(view, sentences(_how_it_ended(job), news.message))
 
 
 async def job_list(call: Call, args: JobListInput) -> JobListOutput:
@@ -101,13 +103,14 @@ async def job_tail(call: Call, args: JobTailInput) -> Reply[JobTailOutput]:
     if not state and args.wait_s and not matched:
         state = f"Still {job.status}."
     miss = describe_miss(could_wait=job.is_active and not args.wait_s) if args.until and not matched else ""
+    news = await jobs.sandbox_news(job)
 
     def build(room: int) -> Reply[JobTailOutput]:
         if args.cursor is None:
             page = tailing.last_page(log, lines, room, growing=job.is_active)
         else:
             page = tailing.page_after(log, args.cursor, lines, room, growing=job.is_active)
-        notes = [state, miss]
+        notes = [state, miss, news.explain(page.output if job.status == "failed" else "")]
         if page.dropped_bytes:
             notes.append(f"{page.dropped_bytes} earlier bytes were dropped to keep the log under its cap.")
         if page.truncated and args.cursor is not None:
@@ -119,6 +122,7 @@ async def job_tail(call: Call, args: JobTailInput) -> Reply[JobTailOutput]:
             truncated=page.truncated,
             dropped_bytes=page.dropped_bytes or None,
             matched=matched if args.until else None,
+            blocked_hosts=list(news.blocked_hosts) or None,
             message=_how_it_ended(job) or None,
         )
         return Reply(output, sentences(*notes))

@@ -10,13 +10,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 from toolrig.base.errors import ToolError
+from toolrig.core.call import Call
 from toolrig.core.services import Service
 from toolrig.engines.processes import Confined, Processes, Running, Sandbox, Tree, shell_argv, shell_program
 from toolrig.engines.processes.launching import check_arguments, folder_problem, launch_failure
+from toolrig.engines.processes.sandbox.telling import News
 from toolrig.jail.workspace import Location
 from toolrig_handlers.terminals.backend import Backend, Origin, Terminal, no_such_terminal
 from toolrig_handlers.terminals.cursors import Cursors
@@ -45,6 +47,7 @@ class Terminals(Service):
         self.socket = runtime.state_dir / SOCKET_NAME
         self.cursors = Cursors(runtime.store)
         self._processes = runtime.services.get(Processes)
+        self._sandbox = runtime.services.get(Sandbox)
         self._installation: Installation | None = None
         self._backend: Backend | None = None
         self._starting = asyncio.Lock()
@@ -78,16 +81,16 @@ class Terminals(Service):
         self._check_takes_input(terminal)
         return terminal
 
-    async def start(self, name: str | None, command: str | None, cwd: Location) -> tuple[Terminal, str]:
+    async def start(self, call: Call, name: str | None, command: str | None, cwd: Location) -> tuple[Terminal, str]:
         """The new terminal, and what its caller must be told about the sandbox."""
         backend = await self.backend()
-        confined = await self._program(command, cwd)
+        terminal_id = name or f"mcp-{os.urandom(4).hex()}"
+        tree = Tree.fresh() if backend.durable else self._processes.new_tree()
+        confined = await self._program(call, command, cwd, tree)
         env = {key: value for key, value in self._processes.environment().items() if key not in _SET_BY_THE_TERMINAL}
         async with self._starting:
-            terminal_id = name or f"mcp-{os.urandom(4).hex()}"
             await self._make_room(terminal_id)
             shown = (command or shell_program(self.runtime.settings))[:_LONGEST_KEPT_COMMAND]
-            tree = Tree.fresh() if backend.durable else self._processes.new_tree()
             origin = Origin(terminal_id, cwd.relative, shown, self.runtime.clock(), tree.mark, confined.backend)
             # A shell without its start-up file would cut the user's own history down to the default length.
             terminal = await backend.open(origin, confined.argv, cwd.absolute, {**env, "HISTFILE": ""})
@@ -100,6 +103,7 @@ class Terminals(Service):
         """Type the text, press the keys and, if that is `wanted`, watch for the answer."""
         backend = await self.backend()
         terminal = await self.taking_input(terminal_id)
+        await self._sandbox.renew_covers()
         async with self._typing[terminal.handle]:
             before = redacted(await backend.view(terminal)) if wanted else None
             await type_into(backend, terminal, text, keys)
@@ -116,6 +120,14 @@ class Terminals(Service):
             since = await self.runtime.store.read(self.cursors.place, terminal, cursor)
         return await watch(await self.backend(), terminal, replace(wanted, since=since))
 
+    async def sandbox_news(self, terminal: Terminal) -> News:
+        """What the shared sandbox has blocked since the last look."""
+        blocked_file = self._blocked_file(terminal.origin.mark)
+        news = await self._sandbox.news(blocked_file)
+        if news.blocked_hosts:
+            blocked_file.unlink(missing_ok=True)
+        return news
+
     async def stop(self, terminal: Terminal) -> list[Running]:
         """End all that it started, and forget it. If something cannot be ended, that is returned and it is kept."""
         tree = Tree(terminal.origin.mark)
@@ -126,6 +138,7 @@ class Terminals(Service):
         survivors = await tree.end()
         if not survivors:
             await (await self.backend()).remove(terminal)
+            self._blocked_file(terminal.origin.mark).unlink(missing_ok=True)
             self._typing.pop(terminal.handle, None)
             await self.runtime.store.run(self.cursors.forget, terminal)
         return survivors
@@ -133,6 +146,9 @@ class Terminals(Service):
     async def close(self) -> None:
         if self._backend:
             await self._backend.close()
+
+    def _blocked_file(self, mark: int) -> Path:
+        return self.runtime.state_dir / "sandbox" / "blocked" / str(mark)
 
     def _choose(self, tmux: Installation) -> Backend:
         settings = self.runtime.settings
@@ -146,7 +162,7 @@ class Terminals(Service):
 
         return PlainPtys(self._processes, settings.terminal_history_lines)
 
-    async def _program(self, command: str | None, cwd: Location) -> Confined:
+    async def _program(self, call: Call, command: str | None, cwd: Location, tree: Tree) -> Confined:
         settings = self.runtime.settings
         shell = shell_program(settings)
         argv = shell_argv(settings, command) if command else [shell, *_INTERACTIVE_FLAGS.get(PurePath(shell).name, ())]
@@ -158,7 +174,9 @@ class Terminals(Service):
             raise launch_failure(OSError(errno.E2BIG, ""), shell, cwd.absolute)
         if shutil.which(shell) is None:
             raise launch_failure(OSError(errno.ENOENT, ""), shell, cwd.absolute)
-        confined = await self.runtime.services.get(Sandbox).confine(argv, cwd.absolute, terminal=True)
+        confined = await self._sandbox.confine(
+            argv, cwd.absolute, terminal=True, call=call, blocked_file=self._blocked_file(tree.mark)
+        )
         if confined.backend != "bubblewrap":
             return confined
         # Ctrl-C is for the program alone. It would end bubblewrap too, and the whole terminal with it.

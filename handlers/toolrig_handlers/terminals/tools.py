@@ -34,7 +34,7 @@ _ANSWER_LINES = 200
 
 async def shell_start(call: Call, args: ShellStartInput) -> Reply[ShellStartOutput]:
     terminals = call.service(Terminals)
-    terminal, sandbox_note = await terminals.start(args.name, args.command, call.workspace.folder(args.cwd))
+    terminal, sandbox_note = await terminals.start(call, args.name, args.command, call.workspace.folder(args.cwd))
     backend, origin = await terminals.backend(), terminal.origin
     output = ShellStartOutput(
         session_id=origin.id, cwd=origin.cwd, command=origin.command, backend=backend.name, sandbox=origin.sandbox
@@ -127,12 +127,20 @@ def _watch(args: ShellSendInput | ShellReadInput, note: str = "") -> Watch:
 
 
 async def _fitted(
-    call: Call, seen: Seen, page_of: Callable[[int], TerminalPage], describe: Callable[[ShellReadOutput], Answer]
-) -> Answer:
+    call: Call, seen: Seen, page_of: Callable[[int], TerminalPage], describe: Callable[[ShellReadOutput], Reply[Answer]]
+) -> Reply[Answer]:
     """The answer for the largest page that fits. Only that page is given a cursor, as each one is stored."""
-    page = fit(page_of, call.result_limit, lambda page: call.fits(describe(_reading(seen, page, LARGEST_CURSOR))))
+    news = await call.service(Terminals).sandbox_news(seen.view.terminal)
+
+    def answer(page: TerminalPage, cursor: int) -> Reply[Answer]:
+        reading = _reading(seen, page, cursor)
+        reading.blocked_hosts = list(news.blocked_hosts) or None
+        reply = describe(reading)
+        return Reply(reply.output, f"{reply.message} {news.message}".strip())
+
+    page = fit(page_of, call.result_limit, lambda page: call.fits(answer(page, LARGEST_CURSOR)))
     cursor = await call.store.run(call.service(Terminals).cursors.number, seen.view.terminal, page.end)
-    return describe(_reading(seen, page, cursor))
+    return answer(page, cursor)
 
 
 def _reading(seen: Seen, page: TerminalPage, cursor: int) -> ShellReadOutput:

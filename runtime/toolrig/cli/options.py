@@ -36,5 +36,9 @@ def listing(command: Command) -> Command:
     return setting("results", type=click.Choice(get_args(ResultForm)))(command)
 
 
+def sandbox(command: Command) -> Command:
+    return setting("sandbox", is_flag=True, default=None)(command)
+
+
 def mode(command: Command) -> Command:
     return setting("mode", type=click.Choice(get_args(Mode)))(command)

@@ -51,6 +51,7 @@ class Runtime:
             root,
             private=[self.state_dir, default_state_folder(root).parent, config_folder()],
             denied=self.settings.denied_paths,
+            sandboxed=self.settings.sandbox,
         )
         self.store = Store(self.state_dir / "state.db")
         self.store.check_format()

@@ -21,6 +21,17 @@ _GIT_CONTROLS = re.compile(
     r"(?:\A|/)\.git(?:\Z|/(?:(?:modules|worktrees)/.+/)?(?:config|config\.worktree|commondir|hooks(?:/.*)?)\Z)",
     re.IGNORECASE | re.DOTALL,
 )
+# Editors and agent clients run what these name, outside any sandbox.
+CLIENT_CONFIGURATION = frozenset(
+    (
+        *(".claude", ".codex", ".cursor", ".gemini", ".windsurf", ".continue", ".opencode", ".kiro", ".roo"),
+        *(".mcp.json", "opencode.json", "opencode.jsonc", ".vscode", ".idea", ".zed", ".devcontainer", ".envrc"),
+    )
+)
+
+
+def controls_client(relative: str) -> bool:
+    return not CLIENT_CONFIGURATION.isdisjoint(relative.lower().split("/"))
 
 
 def controls_git(relative: str) -> bool:

@@ -14,7 +14,7 @@ from typing import BinaryIO
 from toolrig.base.atomic import write_atomically
 from toolrig.base.errors import ToolError, from_os_error
 from toolrig.jail import near_paths
-from toolrig.jail.denied_paths import DeniedPaths, controls_git
+from toolrig.jail.denied_paths import DeniedPaths, controls_client, controls_git
 
 SCRATCH_FOLDER = ".toolrig"
 
@@ -121,8 +121,14 @@ class Location:
 
 
 class Workspace:
-    def __init__(self, root: Path, private: Sequence[Path] = (), denied: Sequence[str] = ()) -> None:
-        """`private` folders hold toolrig's own tokens and settings, and stay closed even inside the root."""
+    def __init__(
+        self, root: Path, private: Sequence[Path] = (), denied: Sequence[str] = (), *, sandboxed: bool = False
+    ) -> None:
+        """`private` folders hold toolrig's own tokens and settings, and stay closed even inside the root.
+
+        If it is `sandboxed`, the configuration of editors and agent clients cannot be changed, as in the sandbox.
+        """
+        self._sandboxed = sandboxed
         self.root = Path(os.path.realpath(root))
         self._prefix = os.path.join(self.root, "")
         self._private = tuple(os.path.join(os.path.realpath(folder), "") for folder in private)
@@ -253,6 +259,8 @@ class Workspace:
         relative = inside.replace(os.sep, "/")
         if write and controls_git(relative):
             raise ToolError("denied_path", f"{path} decides what git runs, so file tools cannot change it.")
+        if write and self._sandboxed and controls_client(relative):
+            raise ToolError("denied_path", f"{path} decides what runs outside the sandbox. Ask the user to change it.")
         if not relative or not self._denied.match(relative):
             return
         if self._denied.match(relative + "/") or not os.path.isdir(self._prefix + inside):

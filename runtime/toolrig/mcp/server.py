@@ -19,6 +19,7 @@ from toolrig.mcp.content import to_call_result, to_list_result
 from toolrig.mcp.elicitation import asks_by_reply
 from toolrig.mcp.exchange import Exchange, SuspendedCalls
 from toolrig.mcp.extending import extend, hooks_of
+from toolrig.mcp.instructions import instructions
 from toolrig.version import __version__
 
 Context: TypeAlias = ServerRequestContext[Any, Any]
@@ -39,7 +40,7 @@ def build_server(runtime: Runtime, identify: Identify = local_owner, *, cancels_
     server: Server[Any] = Server(
         "toolrig",
         version=__version__,
-        instructions=runtime.catalog.instructions,
+        instructions=instructions(runtime),
         get_tool_input_schema=tools.input_schema,
         on_list_tools=tools.list,
         on_call_tool=tools.call,

@@ -25,6 +25,7 @@ from toolrig.text.rendering import render
 @options.surface
 @options.listing
 @options.mode
+@options.sandbox
 def command(tool: str, text: str, **flags: Any) -> None:
     """Call one tool and print its result. Exits with 1 if the result is not ok."""
     arguments = _parse(sys.stdin.buffer.read() if text == "-" else os.fsencode(text))

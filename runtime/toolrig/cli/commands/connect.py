@@ -18,6 +18,7 @@ from toolrig.settings.sources import Sources
 @options.surface
 @options.listing
 @options.mode
+@options.sandbox
 @click.option("--write", is_flag=True, help="Merge it into the client's own file, keeping the rest and a backup.")
 def command(client: str, write: bool, **flags: Any) -> None:
     """Print the configuration that connects a client to this installation."""

@@ -15,6 +15,7 @@ from toolrig.version import __version__
 @click.command("doctor")
 @options.place
 @options.surface
+@options.sandbox
 def command(**flags: Any) -> None:
     """Show what works on this machine, and the command that mends the rest."""
 

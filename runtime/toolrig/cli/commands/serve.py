@@ -15,6 +15,7 @@ _HTTP_FLAGS = {"http_host": "--host", "http_port": "--port", "public_url": "--pu
 @options.surface
 @options.listing
 @options.mode
+@options.sandbox
 @click.option("--http", is_flag=True, help="Serve MCP at /mcp, and not on standard input and output.")
 @options.setting("http_host", "--host")
 @options.setting("http_port", "--port", type=click.IntRange(0, 65535))

@@ -33,6 +33,7 @@ def command() -> None:
 @click.option("--service", is_flag=True, help="Install a service instead of running in the foreground.")
 @options.place
 @options.mode
+@options.sandbox
 @_packs
 def join(url: str, code: str, allow_http: bool, service: bool, **flags: Any) -> None:
     """Enrol with a controller, and serve it."""
@@ -52,7 +53,14 @@ def join(url: str, code: str, allow_http: bool, service: bool, **flags: Any) -> 
         with identities.exclusively(state_dir):
             name, token = await asyncio.to_thread(enrolment.enrol, url, code)
             identity = Identity(
-                url=url, name=name, token=token, workspace=str(workspace), mode=settings.mode, packs=settings.packs
+                url=url,
+                name=name,
+                token=token,
+                workspace=str(workspace),
+                mode=settings.mode,
+                packs=settings.packs,
+                sandbox=settings.sandbox,
+                sandbox_allow_hosts=settings.sandbox_allow_hosts if settings.sandbox else [],
             )
             identities.save(identity, state_dir)
             again = [sys.executable, "-P", "-m", "toolrig", "worker", "run", "--state-dir", str(state_dir)]
@@ -68,6 +76,7 @@ def join(url: str, code: str, allow_http: bool, service: bool, **flags: Any) -> 
 @command.command()
 @options.place
 @options.mode
+@options.sandbox
 @_packs
 def run(**flags: Any) -> None:
     """Serve the controller that this machine has joined."""
@@ -77,6 +86,10 @@ def run(**flags: Any) -> None:
     # Only a flag changes what was chosen at joining, so that a stray variable cannot widen the jail or the mode.
     kept = {"workspace": Path(identity.workspace), "mode": identity.mode, "packs": tuple(identity.packs)}
     chosen = {name: flags[name] or value for name, value in kept.items()}
+    chosen["sandbox"] = flags["sandbox"] or identity.sandbox or None
+    # A service does not have the variables of the shell that joined.
+    if not sources.gives_any(["sandbox_allow_hosts"]):
+        chosen["sandbox_allow_hosts"] = tuple(identity.sandbox_allow_hosts)
     with identities.exclusively(state_dir):
         run_with_runtime({**chosen, "state_dir": state_dir}, lambda runtime: _serve(runtime, identity))
 

@@ -16,8 +16,9 @@ from toolrig.core.services import Service
 from toolrig.engines.jobs.logs import Log
 from toolrig.engines.jobs.managed import ManagedJobs, Runner
 from toolrig.engines.jobs.records import JobRecord, Records
-from toolrig.engines.jobs.shell import Command, ShellJobs, folder_of
-from toolrig.engines.processes import Processes, Running
+from toolrig.engines.jobs.shell import Command, ShellJobs, blocked_file_of, folder_of
+from toolrig.engines.processes import Processes, Running, Sandbox
+from toolrig.engines.processes.sandbox.telling import News
 from toolrig.jail.workspace import Location
 from toolrig.text.excerpts import clip
 
@@ -67,7 +68,7 @@ class Jobs(Service):
         until `release`.
         """
         job = await self._create(call, "shell", asdict(what), command, cwd.relative, name, ends_with_server)
-        return await self._launch(job, tied=tied)
+        return await self._launch(call, job, tied=tied)
 
     async def release(self, job_id: str) -> None:
         await self._shell.release(job_id)
@@ -99,7 +100,7 @@ class Jobs(Service):
         """
         request = {"runner": runner_name, "parameters": parameters, "awaits_runner": awaits_runner}
         job = await self._create(call, "managed", request, command, ".", name, ends_with_server=False)
-        return await self._launch(job)
+        return await self._launch(call, job)
 
     async def get(self, job_id: str) -> JobRecord:
         return await self._settle(await self._store.read(self._records.get, job_id))
@@ -119,7 +120,11 @@ class Jobs(Service):
         return jobs, await self._store.read(self._records.counts)
 
     def log(self, job: JobRecord) -> Log:
-        return Log(folder_of(self.runtime, job), job.log_start)
+        return Log(folder_of(self.runtime, job), job.log_start, bool(self.runtime.settings.redact_output))
+
+    async def sandbox_news(self, job: JobRecord) -> News:
+        """The hosts that the shared sandbox has blocked for its latest attempt, and whatever else it has to say."""
+        return await self.runtime.services.get(Sandbox).news(blocked_file_of(self.runtime, job))
 
     async def processes(self, job: JobRecord) -> list[Running]:
         """What runs for a job now. One that has ended may have left some in the background."""
@@ -170,7 +175,7 @@ class Jobs(Service):
         )
         if job is None:
             raise _still_active(ended)
-        return await self._launch(job, before=ended)
+        return await self._launch(call, job, before=ended)
 
     async def prune(self) -> None:
         settings = self.runtime.settings
@@ -221,13 +226,17 @@ class Jobs(Service):
         await self._store.run(self._records.add, job)
         return job
 
-    async def _launch(self, job: JobRecord, *, tied: bool = False, before: JobRecord | None = None) -> JobRecord:
+    async def _launch(
+        self, call: Call, job: JobRecord, *, tied: bool = False, before: JobRecord | None = None
+    ) -> JobRecord:
         """If it cannot start, all is as it was: no job, or the attempt `before` with its log."""
         folder = folder_of(self.runtime, job)
         try:
             self.runtime.state_folder("jobs", job.job_id, folder.name)
-            backend = self._managed if job.kind == "managed" else self._shell
-            started = await backend.launch(job)
+            if job.kind == "managed":
+                started = await self._managed.launch(job)
+            else:
+                started = await self._shell.launch(job, call)
         except BaseException:
             shutil.rmtree(folder if before else folder.parent, ignore_errors=True)
             if before:

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from toolrig.engines.processes.keeper import segment_offsets, segment_path
+from toolrig.text.excerpts import decode
+from toolrig.text.redacting import redact_part
+from toolrig.text.secrets import LONGEST_SECRET
 
 _TRIES = 5
 
@@ -16,6 +19,7 @@ class Log:
 
     folder: Path
     start: int
+    redacts: bool = False
 
     def bounds(self) -> tuple[int, int]:
         """The offsets of the oldest byte that is kept, and of the next to come."""
@@ -43,6 +47,15 @@ class Log:
             if data:
                 return begin, data
         return begin, b""
+
+    def text(self, begin: int, data: bytes) -> str:
+        """Bytes that were read from `begin`, as a result may show them."""
+        if not self.redacts or not data:
+            return decode(data)
+        first, before = self.read(begin - LONGEST_SECRET, begin - max(begin - LONGEST_SECRET, self.start))
+        before = before[: max(0, begin - first)]
+        after = self.read(begin + len(data), LONGEST_SECRET)[1]
+        return decode(redact_part(before + data + after, len(before), len(before) + len(data)))
 
     def _offsets(self) -> list[int]:
         return [offset for offset in segment_offsets(str(self.folder)) if offset >= self.start]

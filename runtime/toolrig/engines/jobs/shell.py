@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from toolrig.base.model import JsonObject
+from toolrig.core.call import Call
 from toolrig.engines.jobs.records import JobRecord, Records
 from toolrig.engines.processes import Processes, Sandbox
 from toolrig.engines.processes.detached import Detached, KeeperLink
@@ -30,6 +31,10 @@ def folder_of(runtime: "Runtime", job: JobRecord) -> Path:
     return runtime.state_dir / "jobs" / job.job_id / str(job.attempts)
 
 
+def blocked_file_of(runtime: "Runtime", job: JobRecord) -> Path:
+    return folder_of(runtime, job) / "blocked_hosts.jsonl"
+
+
 class ShellJobs:
     def __init__(self, runtime: "Runtime", records: Records) -> None:
         self._runtime = runtime
@@ -37,11 +42,13 @@ class ShellJobs:
         self._keepers: dict[str, KeeperLink] = {}
         self._sweeps: set[asyncio.Task[object]] = set()
 
-    async def launch(self, job: JobRecord) -> JobRecord:
+    async def launch(self, job: JobRecord, call: Call) -> JobRecord:
         """The process is tied to this server until `release`, so a crash at any step leaves nothing unrecorded."""
         runtime, command = self._runtime, Command(**job.request)
         cwd = runtime.workspace.folder(job.cwd).absolute
-        confined = await runtime.services.get(Sandbox).confine(command.argv, cwd, requested=command.sandbox)
+        confined = await runtime.services.get(Sandbox).confine(
+            command.argv, cwd, requested=command.sandbox, call=call, blocked_file=blocked_file_of(runtime, job)
+        )
         # Python would otherwise hold its output back from the log until it exits.
         env = {"PYTHONUNBUFFERED": "1", **runtime.services.get(Processes).environment(), **command.variables}
         keeper = KeeperLink(folder_of(runtime, job), env)
@@ -53,6 +60,7 @@ class ShellJobs:
             stdin=command.stdin,
             log_bytes=runtime.settings.job_log_bytes,
             log_start=job.log_start,
+            loses_orphans=confined.visit is not None,
         )
         process = {"mark": started.mark, "keeper_pid": started.keeper_pid, "pid": started.pid}
         try:

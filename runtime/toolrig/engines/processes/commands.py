@@ -8,7 +8,8 @@ from toolrig.base.errors import ToolError
 from toolrig.base.model import JsonObject
 from toolrig.base.results import Reply
 from toolrig.core.call import Call
-from toolrig.engines.processes.sandbox import Confined
+from toolrig.engines.processes.sandbox import Confined, Sandbox
+from toolrig.engines.processes.sandbox.telling import News, as_seen_inside
 from toolrig.engines.processes.supervisor import Processes
 from toolrig.engines.processes.transcript import Shown, Transcript
 from toolrig.engines.processes.tree import Running
@@ -34,6 +35,8 @@ class Ending:
     timed_out: bool
     duration_ms: int
     still_running: Sequence[Running] = ()
+    # Only from the shared sandbox.
+    news: News | None = None
 
 
 async def run_command(
@@ -56,18 +59,26 @@ async def run_command(
     """
     confined = program if isinstance(program, Confined) else Confined(program)
     transcript = Transcript(call, max_output_bytes)
-    async with transcript.recording():
-        finished = await call.service(Processes).run(
-            confined.argv,
-            cwd=cwd.absolute,
-            timeout_s=timeout_s,
-            env=env,
-            stdin=stdin,
-            on_stdout=transcript.on_stdout,
-            on_stderr=transcript.on_stderr,
-            end_background=confined.backend is not None or call.caller.foreground_only,
-        )
-    ending = Ending(finished.exit_code, finished.timed_out, finished.duration_ms, finished.still_running)
+    visit, news = confined.visit, None
+    still_running: Sequence[Running] = ()
+    try:
+        async with transcript.recording():
+            finished = await call.service(Processes).run(
+                confined.argv,
+                cwd=cwd.absolute,
+                timeout_s=timeout_s,
+                env=env,
+                stdin=stdin,
+                on_stdout=transcript.on_stdout,
+                on_stderr=transcript.on_stderr,
+                end_background=not confined.keeps_background or call.caller.foreground_only,
+                excused_s=lambda: visit.waited_s() if visit else 0,
+            )
+        still_running = as_seen_inside(finished.still_running) if visit else finished.still_running
+    finally:
+        if visit:
+            news = await call.service(Sandbox).shared.leave(visit, lingers=bool(still_running))
+    ending = Ending(finished.exit_code, finished.timed_out, finished.duration_ms, still_running, news)
     if not ending.timed_out:
         return report(ending, transcript, confined, command, cwd, describe_exit(ending), extra, remark=remark)
     left = f"Could not end {_name(ending.still_running)}." if ending.still_running else "All its processes were ended."
@@ -104,9 +115,13 @@ def report(
             "truncated": shown.truncated,
             **{key: value for key, value in extra.items() if value is not None},
         }
-        optional = {"output_path": shown.output_path, "still_running": listed, "sandbox": confined.backend}
+        optional: JsonObject = {"output_path": shown.output_path, "still_running": listed, "sandbox": confined.backend}
+        sandbox_note = ""
+        if ending.news:
+            optional["blocked_hosts"] = list(ending.news.blocked_hosts)
+            sandbox_note = ending.news.explain("" if data["ok"] else shown.stdout + shown.stderr)
         data.update((key, value) for key, value in optional.items() if value)
-        message = sentences(summary, shown.note, confined.note, remark)
+        message = sentences(summary, shown.note, confined.note, sandbox_note, remark)
         return ToolError(failure, message, **data) if failure else Reply(data, message)
 
     outcome = transcript.fitted(describe)

@@ -88,7 +88,9 @@ class KeeperLink:
         stdin: str | None,
         log_bytes: int,
         log_start: int,
+        loses_orphans: bool = False,
     ) -> Detached:
+        """`loses_orphans` says that they go to the shared sandbox, so only their output shows that they still run."""
         try:
             check_arguments(argv)
             orders = {
@@ -99,6 +101,7 @@ class KeeperLink:
                 "folder": str(self._folder),
                 "log_bytes": log_bytes,
                 "log_start": log_start,
+                "loses_orphans": loses_orphans,
                 "mark": self._tree.mark,
                 "import_path": sys.path,
             }

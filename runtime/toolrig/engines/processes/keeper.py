@@ -102,7 +102,7 @@ class _Keeper:
         self._catch_up(copier)
         self._record(exit_code)
         # What it left in the background is still logged, and still ends with the server if the job would have.
-        if sys.platform == "linux":
+        if sys.platform == "linux" and not self._orders["loses_orphans"]:
             with suppress(ChildProcessError):
                 while True:
                     os.wait()

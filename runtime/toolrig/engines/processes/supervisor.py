@@ -4,7 +4,7 @@ import asyncio
 import itertools
 import logging
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -26,6 +26,7 @@ logger = logging.getLogger(__name__)
 
 _FAMILIES = "processes"
 _SHUTDOWN_GRACE_S = 0.5
+_EXCUSED_STEP_S = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,10 +96,12 @@ class Processes(Service):
         on_stderr: Sink | None = None,
         tree: Tree | None = None,
         end_background: bool = False,
+        excused_s: Callable[[], float] = lambda: 0,
     ) -> Finished:
         """Run a program until it exits. A time-out, which is not raised, or a cancellation ends its whole tree.
 
-        What it leaves in the background runs until the server stops, unless `end_background` is set.
+        What it leaves in the background runs until the server stops, unless `end_background` is set. `excused_s`
+        says how much of its time so far does not count against the limit.
         """
         stdout, stderr = Capture(max_bytes, 0), Capture(max_bytes, 0)
         started = time.monotonic()
@@ -116,6 +119,8 @@ class Processes(Service):
             child.stdin.close()
         try:
             timed_out = not await child.exits_within(timeout_s)
+            while timed_out and (excused := excused_s()) and time.monotonic() - started - excused < timeout_s:
+                timed_out = not await child.exits_within(_EXCUSED_STEP_S)
             duration_ms = round((time.monotonic() - started) * 1000)
             still_running = await (child.end() if timed_out or end_background else child.still_running())
         except asyncio.CancelledError:

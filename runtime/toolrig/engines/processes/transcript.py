@@ -14,6 +14,7 @@ from toolrig.text.advice import sentences
 from toolrig.text.capture import Capture
 from toolrig.text.excerpts import decode, end_of, excerpt, from_first_character, whole_characters
 from toolrig.text.paging import fit
+from toolrig.text.redacting import StreamRedactor
 from toolrig.text.secrets import redact
 
 Outcome = TypeVar("Outcome")
@@ -42,6 +43,8 @@ class Transcript:
         self._stdout = Capture(self._room, self._room)
         self._stderr = Capture(self._room, self._room)
         self._saved = _Saved(call, self._room)
+        streams = (self._stdout, self._stderr) if call.settings.redact_output else ()
+        self._redactors = {stream: StreamRedactor() for stream in streams}
         self._unsent = b""
         self._lost = 0
 
@@ -71,6 +74,9 @@ class Transcript:
 
     def fitted(self, describe: Callable[[Shown], Outcome]) -> Outcome:
         """The outcome that `describe` makes of as much output as the caller asked for, or else as fits a result."""
+        # A stream that a background process holds open has not ended by itself.
+        for stream in self._redactors:
+            self._take(stream, b"")
         if self._asked:
             outcome = describe(self._shown(self._room))
             self._call.make_room_for(outcome)
@@ -97,6 +103,8 @@ class Transcript:
         return self._saved.finish(self._lost)
 
     def _take(self, capture: Capture, chunk: bytes) -> None:
+        if self._redactors:
+            chunk = self._redactors[capture].feed(chunk)
         if chunk:
             capture.feed(chunk)
             self._saved.feed(chunk)

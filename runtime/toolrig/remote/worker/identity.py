@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field
 
 from toolrig.base.atomic import write_atomically
 from toolrig.base.errors import ToolrigError
@@ -29,6 +29,8 @@ class Identity(Model):
     workspace: str
     mode: Mode | None = None
     packs: list[str]
+    sandbox: bool = False
+    sandbox_allow_hosts: list[str] = Field(default_factory=list)
 
 
 def identity_file(state_dir: Path) -> Path:

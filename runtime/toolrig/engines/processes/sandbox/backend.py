@@ -16,6 +16,16 @@ _LANDMARKS = ("python3*/os.py", "pypy3*/os.py", "node_modules/npm/package.json")
 
 
 @dataclass(frozen=True, slots=True)
+class Covers:
+    """Real paths that are guarded inside writable folders. Mount them in this order."""
+
+    # Writable, but they cannot be renamed from under what they hold.
+    pinned: Sequence[str] = ()
+    read_only: Sequence[str] = ()
+    hidden: Sequence[str] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class View:
     """What a confined program sees besides the system's own folders."""
 
@@ -25,6 +35,7 @@ class View:
     # toolrig's state and settings, hidden even where they lie in something visible.
     private: Sequence[Path]
     terminal: bool
+    covers: Covers | None = None
 
     def to_hide(self, read_only: Iterable[Path] = ()) -> list[Path]:
         """The outermost private folders that would show. In the workspace, also those that could be created."""

@@ -1,0 +1,82 @@
+"""Accepting connections, and passing bytes from one to another."""
+
+import fcntl
+import os
+import socket
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+_MOST_CONNECTIONS = 512
+_SMALL_PIPE_BYTES = 65_536
+_LARGE_PIPE_BYTES = 1024 * 1024
+
+
+def in_thread(work: Callable[..., object], *arguments: object) -> threading.Thread:
+    thread = threading.Thread(target=work, args=arguments, daemon=True)
+    thread.start()
+    return thread
+
+
+def serve(listener: socket.socket, handle: Callable[[socket.socket], None]) -> None:
+    """Give each connection a thread, until the listener is shut down. Past the most, new connections wait."""
+    places = threading.Semaphore(_MOST_CONNECTIONS)
+
+    def handle_one(connection: socket.socket) -> None:
+        try:
+            with connection, suppress(OSError):
+                handle(connection)
+        finally:
+            places.release()
+
+    def accept_all() -> None:
+        with listener:
+            while listener.getsockopt(socket.SOL_SOCKET, socket.SO_ACCEPTCONN):
+                try:
+                    connection, _ = listener.accept()
+                except OSError:
+                    # It was shut down, or this process is out of descriptors for now.
+                    time.sleep(0.05)
+                    continue
+                places.acquire()
+                in_thread(handle_one, connection)
+
+    listener.listen(socket.SOMAXCONN)
+    in_thread(accept_all)
+
+
+def join(one: socket.socket, other: socket.socket) -> None:
+    """Pass bytes both ways until both have ended."""
+    back = in_thread(copy, other, one)
+    copy(one, other)
+    back.join()
+
+
+def copy(source: socket.socket, sink: socket.socket) -> None:
+    """Pass on all that `source` sends, and then its end. The bytes stay in the kernel."""
+    reading, writing = os.pipe()
+    try:
+        sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        grown = False
+        while count := os.splice(source.fileno(), writing, _LARGE_PIPE_BYTES):
+            # Large pipes count against a quota of the user's, so only a busy connection gets one.
+            if count >= _SMALL_PIPE_BYTES and not grown:
+                grown = True
+                with suppress(OSError):
+                    fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, _LARGE_PIPE_BYTES)
+            while count:
+                count -= os.splice(reading, sink.fileno(), count)
+        sink.shutdown(socket.SHUT_WR)
+    except OSError:
+        hang_up(source, sink)
+    finally:
+        os.close(reading)
+        os.close(writing)
+
+
+def hang_up(*connections: socket.socket) -> None:
+    """Unlike closing them, this also wakes the threads that wait on them."""
+    for connection in connections:
+        with suppress(OSError):
+            connection.shutdown(socket.SHUT_RDWR)

@@ -1,0 +1,45 @@
+"""The `redact_output` setting. The secrets are made up."""
+
+import pytest
+
+from toolrig.settings import Settings
+from toolrig.text.redacting import StreamRedactor
+from toolrig.text.secrets import redact
+
+TOKEN = "ghp_" + "a1B2" * 9
+KEY_LINE = "MIIEvQ" * 10
+KEY = "\n".join(["-----BEGIN " + "PRIVATE KEY-----", *[KEY_LINE] * 20, "-----END " + "PRIVATE KEY-----\n"])
+
+
+def test_the_sandbox_turns_it_on():
+    assert Settings(sandbox=True).redact_output
+    assert not Settings(sandbox=True, redact_output=False).redact_output
+    assert not Settings(sandbox_commands=True).redact_output
+
+
+@pytest.mark.parametrize("size", [7, 1_000, 65_536])
+def test_chunks_give_what_the_whole_would(size):
+    text = f"é {TOKEN}\n{KEY}" + f'{TOKEN} password = "k3j4h5g6f7d8s9a0q1" ' * (1 if size < 100 else 3_000)
+    data, redactor = text.encode(), StreamRedactor()
+    chunks = [data[start : start + size] for start in range(0, len(data), size)]
+    assert b"".join(map(redactor.feed, [*chunks, b""])).decode() == redact(text)
+
+
+def test_a_commands_output_and_its_saved_copy(rig, make_rig, workspace):
+    (workspace / "secrets").write_text(f"{KEY}token {TOKEN}")
+    assert TOKEN in rig.data("run_shell", command="cat secrets")["stdout"]
+    redacting = make_rig(redact_output=True)
+    data = redacting.data("run_shell", command="cat secrets; cat secrets >&2; sleep 600 &")
+    assert data["stdout"] == data["stderr"] == redact(f"{KEY}token {TOKEN}")
+    long = redacting.data("run_shell", command="seq 50000; cat secrets; echo; seq 50000", persist_on_timeout=True)
+    saved = (workspace / long["output_path"]).read_text()
+    assert "token [REDACTED]" in saved and KEY_LINE not in saved
+
+
+def test_no_page_of_a_jobs_log_shows_a_part(make_rig, workspace):
+    (workspace / "secrets").write_text(f"{TOKEN} first\n{KEY}last\n")
+    rig = make_rig(redact_output=True)
+    job = rig.data("job_start", command="cat secrets")["job_id"]
+    assert rig.data("job_tail", job_id=job, wait_s=60, lines=3)["output"].startswith("[REDACTED]\n-----END")
+    assert rig.data("job_tail", job_id=job, cursor=10, lines=1)["output"] == "[REDACTED] first\n"
+    assert rig.data("job_tail", job_id=job, cursor=300, lines=2)["output"] == "[REDACTED]\n" * 2
