@@ -4,6 +4,7 @@ from urllib.request import urlopen
 
 import pytest
 
+from tests.permissions.user import ERAS, User
 from tests.support.stand_ins import UsersProxy, free_port, standing_in
 from tests.support.waiting import wait_for
 from toolrig.core.asking import Answer
@@ -109,6 +110,14 @@ def test_another_host_is_put_to_a_person_whose_time_is_not_the_commands(workspac
         data = rig.data("run_shell", command=f"curl -f {index.url} {index.url} {other_host.url}", timeout_s=5)
     assert data["stdout"] == "hello\n" * 2 and data["blocked_hosts"] == [other_host.authority]
     assert len(questions) == 2
+
+
+@pytest.mark.parametrize("era", ERAS)
+def test_a_client_is_asked_while_the_command_waits(make_rig, index, era):
+    user = User()
+    rig = make_rig(sandbox=True, client_options=user.client(era))
+    assert rig.data("run_shell", command=f"curl -f {index.url} {index.url}")["stdout"] == "hello\n" * 2
+    assert len(user.messages) == 1 and index.authority in user.messages[0]
 
 
 def test_a_dev_server_and_its_network_outlive_the_server(workspace, index):
