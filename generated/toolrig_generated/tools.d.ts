@@ -134,6 +134,7 @@ export type Cmd = {
   output_path?: string;
   still_running?: Array<RunningProcess>;
   sandbox?: string;
+  blocked_hosts?: Array<string>;
   script_path?: string;
   job_id?: string;
   job_status?: string;
@@ -388,6 +389,7 @@ export type Job = {
   purpose?: string;
   pid?: number;
   sandbox?: string;
+  blocked_hosts?: Array<string>;
   ends_with_server?: boolean;
   processes?: Array<RunningProcess>;
   output?: string;
@@ -598,6 +600,11 @@ export type RunningJob = {
 export type RunningProcess = {
   pid: number;
   command: string;
+};
+
+export type SandboxRules = {
+  rules: string;
+  allowed_hosts: Array<string>;
 };
 
 export type Scope = "workspace" | "global";
@@ -889,6 +896,7 @@ export interface Tools {
       settings: Record<string, unknown>;
       persistent_shell: PersistentShell;
       probe: Cmd;
+      sandbox?: SandboxRules;
     };
   };
   run_shell: {
@@ -1432,6 +1440,7 @@ export interface Tools {
       cursor: number;
       truncated: boolean;
       dropped_bytes?: number;
+      blocked_hosts?: Array<string>;
       matched?: boolean;
       message?: string;
     };
@@ -2008,6 +2017,7 @@ export interface Tools {
       running?: boolean;
       exit_code?: number;
       matched?: boolean;
+      blocked_hosts?: Array<string>;
       truncated?: boolean;
     };
   };
@@ -2028,6 +2038,7 @@ export interface Tools {
       running: boolean;
       exit_code?: number;
       matched?: boolean;
+      blocked_hosts?: Array<string>;
       truncated: boolean;
     };
   };

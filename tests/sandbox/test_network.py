@@ -56,7 +56,9 @@ def test_an_allowed_host_is_reached_and_no_other(rig, sh, index, other_host):
     assert audited_hosts(rig) == [("127.0.0.2", True)] * 3 + [("127.0.0.3", False)]
     assert "takes CONNECT" in sh("curl -sS --noproxy '*' $HTTP_PROXY")
 
-    job = rig.data("job_start", command=f"curl -f {other_host.url}")["job_id"]
+    started = rig.data("job_start", command=f"curl -f {other_host.url}", wait_s=60)
+    job = started["job_id"]
+    assert started["blocked_hosts"] == [other_host.authority]
     assert rig.data("job_tail", job_id=job, wait_s=60)["blocked_hosts"] == [other_host.authority]
     assert rig.data("job_get", job_id=job)["blocked_hosts"] == [other_host.authority]
     persisted = rig.data("run_shell", command=f"curl -f {other_host.url}", persist_on_timeout=True)

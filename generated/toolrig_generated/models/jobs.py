@@ -34,6 +34,7 @@ class Job(Model):
     purpose: str | None = None
     pid: int | None = None
     sandbox: str | None = None
+    blocked_hosts: list[str] | None = None
     ends_with_server: bool | None = None
     processes: list[RunningProcess] | None = None
     output: str | None = None
@@ -96,6 +97,7 @@ class JobTailOutput(Model):
     cursor: int
     truncated: bool
     dropped_bytes: int | None = None
+    blocked_hosts: list[str] | None = None
     matched: bool | None = None
     message: str | None = None
 

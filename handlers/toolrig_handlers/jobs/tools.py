@@ -46,12 +46,15 @@ async def job_start(call: Call, args: JobStartInput) -> Reply[Job]:
     view, log = job_view(call, job), jobs.log(job)
     view.matched = matched if until else None
     miss = describe_miss(could_wait=False) if until and not matched else ""
+    news = await jobs.sandbox_news(job)
+    view.blocked_hosts = list(news.blocked_hosts) or None
 
     def build(room: int) -> Reply[Job]:
         page = tailing.last_page(log, _LINES_AT_START, room, growing=job.is_active)
         earlier = "job_tail has the earlier output." if page.truncated else ""
         shown = view.model_copy(update={"output": page.output, "cursor": page.cursor})
-        return Reply(shown, sentences(_how_it_ended(job), miss, earlier, job.sandbox_note))
+        from_sandbox = news.explain(page.output if job.status == "failed" else "")
+        return Reply(shown, sentences(_how_it_ended(job), miss, earlier, job.sandbox_note, from_sandbox))
 
     return fit(build, call.result_limit, call.fits, least=_LEAST_TAIL_BYTES)
 

@@ -51,6 +51,8 @@ def plan_launch(flags: Mapping[str, Any], settings: Settings, catalog: Catalog, 
         given = flags[name]
         for value in [given] if isinstance(given, str) else given or ():
             command += [flag, value]
+    if flags["sandbox"]:
+        command.append("--sandbox")
 
     known = {*Settings.model_fields, *(name for pack in catalog.packs for one in pack.groups for name in one.settings)}
     overridden = {"workspace", "results", *(name for name, value in flags.items() if value)}
