@@ -162,11 +162,12 @@ def test_a_full_http_server_takes_pings_and_cancellations(make_http, workspace, 
     hello = {"protocolVersion": OLD, "capabilities": {}, "clientInfo": {"name": "raw", "version": "0"}}
     headers["Mcp-Session-Id"] = send(line("initialize", hello, id=0)).headers["Mcp-Session-Id"]
     send(line("notifications/initialized", {}))
-    monkeypatch.setattr(admission, "MOST_OPEN_REQUESTS", 1)
     # The client hangs up, but in this protocol its command runs on, and so still counts.
     command = calling(OLD, 1, "run_shell", command="touch begun; sleep 600", timeout_s=600)
-    with server.http.stream("POST", "/mcp", content=command, headers=headers):
+    with server.http.stream("POST", "/mcp", content=command, headers=headers) as response:
+        assert response.status_code == 200
         wait_for((workspace / "begun").exists)
+    monkeypatch.setattr(admission, "MOST_OPEN_REQUESTS", 1)
     refusal = send(calling(OLD, 2, "file_list"))
     assert (refusal.status_code, refusal.json()["id"]) == (429, 2)
     assert refusal.json()["error"]["data"] == {"code": "server_busy"}

@@ -141,3 +141,4 @@ def test_diffs_show_the_letters_that_a_read_does(rig, put, workspace):
     assert edited in shown
     assert f"-// {COMMENTS[1][1]}\n" in shown
     assert f"-// {COMMENTS[4][1]}\n+// {COMMENTS[4][1]}\n" in shown
+    assert rig.data("git_log", paths=["串 口.c"], blame="3")["blame"][0]["text"] == "// 打开串口并读取数据"

@@ -1,11 +1,11 @@
 """git_log: a list of commits, one commit in full, or who last changed some lines."""
 
+import asyncio
 import re
 from dataclasses import dataclass, field
 
 from toolrig import Call, Reply
 from toolrig.base.errors import ToolError
-from toolrig.engines.files.encodings import UTF_8
 from toolrig.jail.workspace import Location
 from toolrig.text.advice import sentences
 from toolrig.text.excerpts import clip
@@ -13,6 +13,7 @@ from toolrig.text.paging import fit_items
 from toolrig.text.secrets import redact
 from toolrig_generated.models.git import GitBlame, GitCommit, GitDiffOutput, GitLogInput, GitLogOutput
 from toolrig_handlers.git import revisions
+from toolrig_handlers.git.decoding import decode_lines
 from toolrig_handlers.git.diff_pages import diff_page
 from toolrig_handlers.git.diffs import read_diff, redacted_lines
 from toolrig_handlers.git.queries import empty_tree, read_commits, read_log
@@ -81,7 +82,8 @@ async def _blame(repository: Repository, args: GitLogInput, lines: str, places: 
     span = f"-L{first},{min(last, first + _MOST_BLAMED_LINES)}"
     # The configuration could name any file as the one with revisions to ignore, and an error would quote it.
     command = ("blame", "--porcelain", "--no-textconv", "--no-ignore-revs-file", span, *revision)
-    blamed = _parse_blame(await repository.git(*command, "--", repository.name_of(places[0])))
+    output = await repository.git(*command, "--", repository.name_of(places[0]))
+    blamed = _parse_blame(await asyncio.to_thread(decode_lines, places[0], output))
     commits = await read_commits(repository, [each for each in dict.fromkeys(blamed.hashes) if each.strip("0")])
     rows = [
         GitBlame(
@@ -102,9 +104,9 @@ async def _blame(repository: Repository, args: GitLogInput, lines: str, places: 
     return fit_items(page, rows[:_MOST_BLAMED_LINES], repository.call.fits)
 
 
-def _parse_blame(output: bytes) -> _Blamed:
+def _parse_blame(output: str) -> _Blamed:
     blamed = _Blamed()
-    for line in UTF_8.decode(output).split("\n"):
+    for line in output.split("\n"):
         if line.startswith("\t"):
             blamed.texts.append(line[1:].removesuffix("\r"))
         elif header := _BLAME_HEADER.match(line):
