@@ -104,6 +104,13 @@ types:
     required: [code]
     additionalProperties: true
 
+  ChangedPath:
+    type: object
+    properties:
+      path: {type: string, description: The path.}
+      action: {type: string, enum: [created, modified, deleted], description: What happened to it.}
+    required: [path, action]
+
   Diagnostic:
     type: object
     properties:

@@ -11,7 +11,7 @@ profiles:
     include: ["*"]
     exclude: [facades/*]
     mode: auto
-    max_tools: 79
+    max_tools: 80
     max_bytes: 64000
 
   coding:
@@ -27,6 +27,7 @@ profiles:
       file_undo takes a change back. Use run_shell for what ends soon, and job_start for the rest.
     include:
       - files/*
+      - checkpoints/*
       - search/file_*
       - exec/run_shell
       - exec/code_run

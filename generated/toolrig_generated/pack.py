@@ -24,6 +24,30 @@ def _browser_checks() -> hooks.ChecksHook:
     return checks
 
 
+def _checkpoints_startup() -> hooks.StartupHook:
+    from toolrig_handlers.checkpoint_hooks import start_recording
+
+    return start_recording
+
+
+def _checkpoints_commands_changes() -> hooks.CommandHook:
+    from toolrig_handlers.checkpoints.commands import changes
+
+    return changes
+
+
+def _checkpoints_commands_restore() -> hooks.CommandHook:
+    from toolrig_handlers.checkpoints.commands import restore
+
+    return restore
+
+
+def _checkpoints_events_changedoutside() -> hooks.EventHook:
+    from toolrig_handlers.checkpoint_hooks import name_jobs
+
+    return name_jobs
+
+
 def _desktop_checks() -> hooks.ChecksHook:
     from toolrig_handlers.desktop.doctor import checks
 
@@ -156,10 +180,22 @@ def _sessions_events_fileschanged() -> hooks.EventHook:
     return note_changed_files
 
 
+def _sessions_events_changesrecorded() -> hooks.EventHook:
+    from toolrig_handlers.sessions.sessions import note_changed_files
+
+    return note_changed_files
+
+
 def _terminals_checks() -> hooks.ChecksHook:
     from toolrig_handlers.terminals import checks
 
     return checks
+
+
+def _terminals_events_changedoutside() -> hooks.EventHook:
+    from toolrig_handlers.terminals.outside import name_terminals
+
+    return name_terminals
 
 
 PACK = Pack(
@@ -190,6 +226,14 @@ PACK = Pack(
                 "browser_args",
                 "browser_idle_s",
                 "browser_max_sessions",
+            ),
+        ),
+        Group(
+            "checkpoints",
+            hooks.Hooks(
+                commands={"changes": _checkpoints_commands_changes, "restore": _checkpoints_commands_restore},
+                events={"ChangedOutside": _checkpoints_events_changedoutside},
+                startup=_checkpoints_startup,
             ),
         ),
         Group(
@@ -264,11 +308,17 @@ PACK = Pack(
             "sessions",
             hooks.Hooks(
                 commands={"sessions": _sessions_commands_sessions},
-                events={"FilesChanged": _sessions_events_fileschanged},
+                events={
+                    "FilesChanged": _sessions_events_fileschanged,
+                    "ChangesRecorded": _sessions_events_changesrecorded,
+                },
             ),
         ),
         Group("skills", settings=("skills_user_dirs",)),
-        Group("terminals", hooks.Hooks(checks=_terminals_checks)),
+        Group(
+            "terminals",
+            hooks.Hooks(checks=_terminals_checks, events={"ChangedOutside": _terminals_events_changedoutside}),
+        ),
         Group(
             "web",
             settings=(

@@ -3,8 +3,11 @@
 import time
 from collections.abc import Callable
 
+from toolrig.base.results import Result
+from toolrig.core.call import Call
 from toolrig.core.events import CallEnded
 from toolrig.core.pipeline import Pipeline
+from toolrig.core.pipeline.stage import Next
 from toolrig.core.runtime import Runtime
 from toolrig.engines.sessions.tracking import record_activity, track_session
 from toolrig.remote.routing import preview_on_worker, route
@@ -13,7 +16,9 @@ from toolrig.settings.sources import Sources
 
 def build_runtime(sources: Sources, *, clock: Callable[[], float] = time.time) -> Runtime:
     """A runtime with Logical Sessions, routing to workers, and recovery of a dead server's processes."""
-    pipeline = Pipeline(track_session=track_session, route=route, preview_on_worker=preview_on_worker)
+    pipeline = Pipeline(
+        track_session=track_session, route=route, preview_on_worker=preview_on_worker, track_changes=_track_changes
+    )
     runtime = Runtime(sources, pipeline, recoveries=[_prepare_sandbox, _end_abandoned_processes], clock=clock)
     runtime.events.listen(CallEnded, record_activity)
     return runtime
@@ -25,6 +30,15 @@ async def _prepare_sandbox(runtime: Runtime) -> None:
         from toolrig.engines.processes import Sandbox
 
         runtime.services.get(Sandbox)
+
+
+async def _track_changes(call: Call, proceed: Next) -> Result:
+    # Imported late, so that the first `tools/list` does not wait for these engines.
+    from toolrig.engines.checkpoints.stage import record_changes
+    from toolrig.engines.files.recovery import roll_back_for_the_dead
+
+    await roll_back_for_the_dead(call)
+    return await record_changes(call, proceed)
 
 
 async def _end_abandoned_processes(runtime: Runtime) -> None:

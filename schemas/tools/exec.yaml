@@ -38,6 +38,9 @@ types:
       job_id: {type: string, description: Its job.}
       job_status: {type: string, description: That job's status.}
       persisted: {type: boolean, description: Whether it runs on as a job.}
+      change_id: {type: string, description: "For file_undo, if it changed files."}
+      changed: {type: array, items: {$ref: ChangedPath}, description: The first paths that it changed.}
+      changed_count: {type: integer, description: How many paths it changed.}
     required: [ok, exit_code, timed_out, duration_ms, cwd, command, stdout, stderr, truncated]
     text:
       # The message has any exit code but 0, the time-out, where cut output is, and what still runs.

@@ -395,7 +395,7 @@ tools:
         expect: {path: docs/final.md}
 
   file_undo:
-    description: Undo a write, edit, patch, move or delete, newest first, or list them. Refuses if the file has changed since.
+    description: Undo the newest file tool change, or any change_id, a command's too; redo; or list. Refuses if the file has changed since.
     effect: write
     checkpoint: false
     scopes: [shell:read, shell:write]
@@ -406,7 +406,7 @@ tools:
     mixins: [optional_session, purpose]
     input:
       properties:
-        action: {type: string, enum: [undo, list], default: undo, description: What to do.}
+        action: {type: string, enum: [undo, list, redo], default: undo, description: What to do.}
         change_id:
           type: [string, "null"]
           default: null
@@ -423,7 +423,7 @@ tools:
     text:
       omit: [changes.call_id]
       usual: {changes.undone: false, changes.undoable: true, changes.path_count: 1}
-    errors: [not_found, not_a_file, not_a_directory, stale_file, not_undoable]
+    errors: [not_found, already_exists, not_a_file, not_a_directory, denied_path, stale_file, not_undoable, unavailable]
     examples:
       - given:
           files: {a.txt: first}

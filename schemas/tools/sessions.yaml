@@ -10,7 +10,9 @@ errors:
 
 hooks:
   commands: {sessions: "sessions.command:command"}
-  events: {FilesChanged: "sessions.sessions:note_changed_files"}
+  events:
+    FilesChanged: sessions.sessions:note_changed_files
+    ChangesRecorded: sessions.sessions:note_changed_files
 
 types:
   PlanStatus: {type: string, enum: [active, blocked, completed, cancelled]}

@@ -6,6 +6,7 @@ guide:
   - {need: Find or close open terminals, use: [shell_list, shell_stop]}
 hooks:
   checks: terminals:checks
+  events: {ChangedOutside: "terminals.outside:name_terminals"}
 
 errors:
   terminal_ended: The terminal's program has exited.

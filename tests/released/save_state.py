@@ -73,6 +73,8 @@ def changes(rig, task):
         (rig.workspace / name).parent.mkdir(exist_ok=True)
         (rig.workspace / name).write_bytes(text.encode())
     (rig.workspace / "tree/link").symlink_to("leaf.txt")
+    point = rig.data("checkpoint", action="create", label="before the work")["checkpoint_id"]
+    command = rig.data("run_shell", command="echo ran >> .log")["change_id"]
     rig.data("file_write", path="regret.txt", content="no\n")
     rig.data("file_undo")
     rig.data("file_write", path="new/made.txt", content="made\n", logical_session_id=task)
@@ -80,6 +82,7 @@ def changes(rig, task):
     rig.data("file_move", source_path="from.txt", destination_path="to.txt")
     rig.data("file_delete", path="tree", recursive=True)
     rig.data("file_patch", patch=PATCH)
+    return {"checkpoint": point, "commands_change": command}
 
 
 def jobs(stack, rig):
@@ -194,7 +197,7 @@ def main():
         known = tasks(rig)
         memory(rig)
         known |= grant(home, rig)
-        changes(rig, known["task"])
+        known |= changes(rig, known["task"])
         known |= jobs(stack, rig) | access(home, server) | links(server, rig)
         gateway(home, rig, known["script_token"])
         language_server(home)

@@ -20,6 +20,7 @@ import pytest
 from tests.support.http import PATIENCE_S, http_in_process
 from tests.support.workers import Cable
 from toolrig import Tables
+from toolrig.engines.checkpoints.paths import workspace_key
 
 FORMATS = Path(__file__).with_name("formats")
 SMALL_SERVER = Path(__file__).parents[1] / "gateway/small_server.py"
@@ -64,6 +65,7 @@ class Installation:
         self._placeholders = {
             "@PYTHON@": sys.executable,
             "@SMALL_SERVER@": str(SMALL_SERVER),
+            "@WORKSPACE_KEY@": workspace_key(self.workspace),
             "@ROOT@": str(self.root),
             "@URL@": self.url,
         }
@@ -108,11 +110,12 @@ class Installation:
                 entry |= {"mtime_ns": found.st_mtime_ns, "lines": path.read_bytes().decode().splitlines(keepends=True)}
         texts["files.json"] = as_json(files)
         for placeholder, value in self._placeholders.items():
-            texts = {name: text.replace(value, placeholder) for name, text in texts.items()}
+            texts = {name.replace(value, placeholder): text.replace(value, placeholder) for name, text in texts.items()}
         return texts
 
     def restore(self, saved):
         def read(name):
+            name = name.replace(self._placeholders["@WORKSPACE_KEY@"], "@WORKSPACE_KEY@")
             text = (saved / name).read_text("utf-8")
             for placeholder, value in self._placeholders.items():
                 text = text.replace(placeholder, value)

@@ -205,6 +205,18 @@ def test_every_change_is_listed_and_can_be_undone(rig, known):
     assert stat.S_IMODE((top / "run.sh").stat().st_mode) == 0o644
 
 
+def test_a_checkpoint_and_a_commands_change(rig, known):
+    if "checkpoint" not in known:
+        assert rig.data("checkpoint", action="list")["changes"] == []
+        return
+    holds(rig.data("checkpoint", action="list"), {"checkpoints": [{"label": "before the work"}]})
+    shown = rig.data("checkpoint", action="diff", change_id=known["commands_change"])
+    holds(shown, {"files": [{"path": ".log", "action": "created", "diff": "…+ran\n"}]})
+    rig.data("checkpoint", action="restore", checkpoint_id=known["checkpoint"])
+    assert not (rig.workspace / ".log").exists()
+    assert (rig.workspace / "tree/leaf.txt").read_text() == "leaf\n"
+
+
 def test_a_changes_diff(rig):
     edit = next(one for one in rig.data("file_undo", action="list")["changes"] if one["tool"] == "file_edit")
     shown = rig.data("file_undo", action="list", change_id=edit["change_id"])

@@ -63,5 +63,13 @@ def test_start_up_imports_no_handler_group_or_heavy_library(workspace):
     assert handlers(listed) == {"live_app"}, "only a hook, which stands apart from its group"
     assert libraries(listed) <= LIGHT_LIBRARIES
     # These have start-up hooks, and `shared` holds parts of them.
-    assert handlers(started) - handlers(listed) == {"exec", "files", "links", "live", "remote_hooks", "shared"}
+    assert handlers(started) - handlers(listed) == {
+        "checkpoint_hooks",
+        "exec",
+        "files",
+        "links",
+        "live",
+        "remote_hooks",
+        "shared",
+    }
     assert libraries(started) <= {*LIGHT_LIBRARIES, "psutil"}

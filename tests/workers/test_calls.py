@@ -118,7 +118,8 @@ def test_calls_share_the_link_and_progress_and_cancellation_cross_it(controller,
     second.cancel()
     wait_for(lambda: "cancelled b" in lab.ledger)
     lab.release()
-    assert first.result().data == {"name": "a"}
+    assert first.result().data["name"] == "a"
+    assert [file["path"] for file in first.result().data["changed"]] == ["go", "ledger"]
 
 
 def test_a_larger_result_that_was_asked_for_is_not_cut_again(controller, lab):

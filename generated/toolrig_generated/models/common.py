@@ -19,6 +19,11 @@ class Failure(Model):
     code: str
 
 
+class ChangedPath(Model):
+    path: str
+    action: Literal["created", "modified", "deleted"]
+
+
 class Diagnostic(Model):
     path: str
     line: int

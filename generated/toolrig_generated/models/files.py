@@ -194,7 +194,7 @@ class FileMoveOutput(Model):
 
 
 class FileUndoInput(Model):
-    action: Literal["undo", "list"] = "undo"
+    action: Literal["undo", "list", "redo"] = "undo"
     change_id: str | None = None
 
 

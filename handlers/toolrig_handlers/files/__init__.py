@@ -1,4 +1,4 @@
-from toolrig.engines.files.changes import recover
+from toolrig.engines.files.recovery import recover
 from toolrig_handlers.files.changing import file_delete, file_edit, file_move, file_patch, file_write
 from toolrig_handlers.files.reading import file_read, image_view
 from toolrig_handlers.files.undoing import file_undo

@@ -44,6 +44,9 @@ class Caller:
     reads_text: bool = False
     # Set by a transport once the call's result can no longer reach the caller.
     gone: asyncio.Event | None = None
+    # On a worker: the call came from its controller, where it belongs to this Logical Session.
+    relayed: bool = False
+    relayed_session_id: str | None = None
 
     @property
     def is_proven_person(self) -> bool:

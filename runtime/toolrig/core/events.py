@@ -46,6 +46,18 @@ class FilesChanged(Event):
     locations: Sequence["Location"]
 
 
+@dataclass(frozen=True, slots=True)
+class ChangesRecorded(FilesChanged):
+    """A command or another call changed files behind the file tools' back. `FilesChanged` listeners do not get it."""
+
+
+@dataclass(frozen=True, slots=True)
+class ChangedOutside(Event):
+    """`call` found changes that no call made. A listener answers with the `jobs` or `terminals` that ran `since`."""
+
+    since: float
+
+
 AnEvent = TypeVar("AnEvent", bound=Event)
 
 

@@ -136,7 +136,11 @@ class Workspace:
 
     def is_denied(self, relative: str) -> bool:
         """Whether tools must keep out of this root-relative path. No system call; end a folder's path with `/`."""
-        return f"{self._prefix}{relative}{os.sep}".startswith(self._private) or self._denied.match(relative)
+        return self.is_private(relative) or self._denied.match(relative)
+
+    def is_private(self, relative: str) -> bool:
+        """Whether this root-relative path is in a folder of toolrig's own state or settings."""
+        return f"{self._prefix}{relative}{os.sep}".startswith(self._private)
 
     def holds_private(self, location: Location) -> bool:
         """Whether toolrig's own state or settings are somewhere under this folder."""

@@ -29,10 +29,14 @@ _REPORTING: tuple[Stage, ...] = (record, scrub_and_bound, report_failures)
 class Pipeline:
     """The only place that puts stages in order. The parts that it is given come from higher layers."""
 
-    def __init__(self, *, track_session: Stage, route: Stage, preview_on_worker: Previewer) -> None:
+    def __init__(
+        self, *, track_session: Stage, route: Stage, preview_on_worker: Previewer, track_changes: Stage
+    ) -> None:
         self._approve = partial(approve, preview_on_worker=preview_on_worker)
         admission = (validate, check_scopes, check_mode, track_session, self._approve)
-        self._whole = _chain([keep_alive, *_REPORTING, *admission, run_once, route, schedule], run_handler)
+        self._whole = _chain(
+            [keep_alive, *_REPORTING, *admission, run_once, route, schedule, track_changes], run_handler
+        )
 
     async def run(self, call: Call) -> Result:
         """Take a call through every stage, to its handler."""

@@ -13,11 +13,13 @@ from toolrig.base.errors import ToolError
 from toolrig.base.threads import Value, in_thread
 from toolrig.core.events import FilesChanged, FilesChanging
 from toolrig.core.permissions.previews import Rehearsed
+from toolrig.engines.checkpoints.presence import Actor
+from toolrig.engines.checkpoints.service import Checkpoints
 from toolrig.engines.files.document import Document, RangeEdit
 from toolrig.engines.files.journal import ChangeRecord, Journal
 from toolrig.engines.files.locks import PathLocks
 from toolrig.engines.files.rehearsal import Rehearsal, refuse_unless_as_shown
-from toolrig.engines.files.tables import adopt_rows
+from toolrig.engines.files.steps import key_of
 from toolrig.engines.files.transaction import Deleted, Transaction, Written
 from toolrig.jail.workspace import Location
 
@@ -80,13 +82,24 @@ async def begin(call: "Call", *locations: Location) -> AsyncIterator[Change]:
         rehearsal = await in_thread(Rehearsal, call, locations)
         yield Change(rehearsal)
         raise Rehearsed(rehearsal.preview())
+    actor = Actor.of(call, [key_of(location) for location in locations])
     async with call.service(PathLocks).hold(locations) as ticket:
         if call.approved_files is not None:
             await in_thread(refuse_unless_as_shown, call.approved_files, locations)
-        transaction = Transaction(call, ticket, locations)
-        change = Change(transaction)
-        try:
+        transaction = Transaction(call, ticket, locations, actor.change_id)
+        async with carried_out(call, transaction, actor) as change:
             await call.runtime.events.emit(FilesChanging(call, change.id, locations))
+            yield change
+    if transaction.touched:
+        change.diagnostics = await announce(call, change.id, list(transaction.touched))
+
+
+@asynccontextmanager
+async def carried_out(call: "Call", transaction: Transaction, actor: Actor) -> AsyncIterator[Change]:
+    """Commit after the block, or roll back, and put the outcome in the history. The caller holds the lock."""
+    change = Change(transaction)
+    async with call.service(Checkpoints).recording(actor, call):
+        try:
             yield change
             change.undoable = await in_thread(transaction.commit)
         except BaseException as error:
@@ -97,8 +110,6 @@ async def begin(call: "Call", *locations: Location) -> AsyncIterator[Change]:
                     f"What was there before is in the trash, under {change.id}.",
                 ) from error
             raise
-    if transaction.touched:
-        change.diagnostics = await announce(call, change.id, list(transaction.touched))
 
 
 async def announce(call: "Call", change_id: str, locations: Sequence[Location]) -> Any:
@@ -114,11 +125,3 @@ def history(runtime: "Runtime", *, logical_session_id: str | None = None) -> lis
 def diff(runtime: "Runtime", change_id: str) -> str:
     """A change's unified diff, with secrets hidden. It stays available after an undo."""
     return runtime.services.get(Journal).diff(change_id)
-
-
-async def recover(runtime: "Runtime") -> None:
-    """Roll back what a killed server left half done."""
-    if runtime.store.path.exists():
-        await runtime.store.run(adopt_rows, runtime)
-        await runtime.services.get(PathLocks).recover()
-        runtime.spawn(in_thread(runtime.services.get(Journal).sweep))

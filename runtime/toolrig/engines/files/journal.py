@@ -64,8 +64,11 @@ class Journal(Service):
         """Newest first."""
         return self._records("(? IS NULL OR logical_session_id = ?)", [logical_session_id] * 2, limit)
 
+    def find(self, change_id: str) -> ChangeRecord | None:
+        return next(iter(self._records("id = ?", [ascii(change_id)[1:-1]], 1)), None)
+
     def get(self, change_id: str) -> ChangeRecord:
-        for record in self._records("id = ?", [change_id], 1):
+        if record := self.find(change_id):
             return record
         raise ToolError("not_found", f"No change has the id `{change_id[:100]}`. List the changes to see their ids.")
 
@@ -86,7 +89,9 @@ class Journal(Service):
             if position == 0:
                 self._run(
                     "INSERT INTO file_changes (id, state, ticket, tool, call_id, logical_session_id, time, workspace) "
-                    "VALUES (?, 'open', ?, ?, ?, ?, ?, ?)",
+                    "VALUES (?, 'open', ?, ?, ?, ?, ?, ?) "
+                    # A redo opens an undone change again.
+                    "ON CONFLICT (id) DO UPDATE SET state = 'open', kept = 1, ticket = excluded.ticket",
                     *(change_id, ticket, call.name, call.id, call.logical_session_id, self.runtime.clock(), self._root),
                 )
             self._run("INSERT INTO file_steps VALUES (?, ?, ?)", change_id, position, steps.to_json(step))
@@ -100,7 +105,7 @@ class Journal(Service):
                 "UPDATE file_changes SET state = 'done', kept_bytes = ?, outcome = ? WHERE id = ?",
                 *(size, json.dumps(outcome), change_id),
             )
-            self._run("INSERT INTO file_diffs VALUES (?, ?)", change_id, diff)
+            self._run("INSERT OR IGNORE INTO file_diffs VALUES (?, ?)", change_id, diff)
         # The change stands from here on. Tidying that fails is done by the next one.
         try:
             if not fits:
@@ -115,7 +120,8 @@ class Journal(Service):
         left = self._revert(change_id, taken, stop=False)
         if not left:
             self.trash.discard(change_id)
-            self._run("DELETE FROM file_changes WHERE id = ?", change_id)
+            self._run("DELETE FROM file_changes WHERE id = ? AND outcome = '{}'", change_id)
+            self._run("UPDATE file_changes SET state = 'undone', kept = 0 WHERE id = ?", change_id)
         else:
             self._run("UPDATE file_changes SET state = 'failed' WHERE id = ?", change_id)
         return left
@@ -136,7 +142,16 @@ class Journal(Service):
                     failure = _not_undone(context, step, error)
                     self._reapply(change_id, taken, ways_back, failure)
                     raise failure from error
-        self._mark_undone(change_id)
+        self.mark_undone(change_id)
+
+    def mark_undone(self, change_id: str) -> None:
+        self._run("UPDATE file_changes SET state = 'undone' WHERE id = ?", change_id)
+        self._let_go(change_id)
+
+    def forget(self, change_id: str) -> None:
+        """For a finished change that needed the journal only to be all or nothing."""
+        self._let_go(change_id)
+        self._run("DELETE FROM file_changes WHERE id = ?", change_id)
 
     def recover(self, ticket: int) -> None:
         """Settle what a dead server was doing under this lock."""
@@ -146,7 +161,7 @@ class Journal(Service):
             elif row["state"] == "undoing":
                 left = self._revert(row["id"], self.steps(row["id"]), stop=True)
                 if not left:
-                    self._mark_undone(row["id"])
+                    self.mark_undone(row["id"])
             else:
                 continue
             logger.warning("Took back the interrupted change %s%s", row["id"], f", except at {left}" if left else "")
@@ -194,10 +209,6 @@ class Journal(Service):
                 f"The undo of {change_id} failed halfway ({failure.code}), and so did going back ({error}). "
                 "Mend that, and undo again to finish it.",
             ) from error
-
-    def _mark_undone(self, change_id: str) -> None:
-        self._run("UPDATE file_changes SET state = 'undone' WHERE id = ?", change_id)
-        self._let_go(change_id)
 
     def _prune(self) -> None:
         settings = self.runtime.settings

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from toolrig.base.errors import ToolError
 from toolrig.core.permissions.previews import Preview, no_longer_as_shown
+from toolrig.engines.checkpoints.presence import new_change_id
 from toolrig.engines.files import diffs, disk
 from toolrig.engines.files.advice import PASS_RECURSIVE
 from toolrig.engines.files.limits import MOST_EDITED_BYTES
@@ -36,7 +37,7 @@ class Rehearsal(Transaction):
     """Each operation makes the real one's checks, and is stopped where that would put a step into the journal."""
 
     def __init__(self, call: "Call", locked: Sequence[Location]) -> None:
-        super().__init__(call, ticket=0, locked=locked)
+        super().__init__(call, ticket=0, locked=locked, change_id=new_change_id())
         self._files = states_of(locked)
         self._facts: list[str] = []
         self._shown = ""

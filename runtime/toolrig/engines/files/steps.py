@@ -53,6 +53,8 @@ class RemovedFolder:
     def revert(self, context: ChangeContext, in_doubt: bool) -> bool:
         with context.at(self.path).parent(create=True) as (folder, name), suppress(FileExistsError):
             os.mkdir(name, self.mode, dir_fd=folder)
+            # The umask may have taken some of it.
+            disk.set_mode(context.at(self.path), self.mode)
         return True
 
 

@@ -41,8 +41,8 @@ class Deleted:
 
 
 class Transaction:
-    def __init__(self, call: "Call", ticket: int, locked: Sequence[Location]) -> None:
-        self.id = "ch_" + os.urandom(6).hex()
+    def __init__(self, call: "Call", ticket: int, locked: Sequence[Location], change_id: str) -> None:
+        self.id = change_id
         self.workspace = call.workspace
         self.diff = ""
         # The fingerprint left at each changed path. Those not known yet are taken at the end.
@@ -197,10 +197,13 @@ class Transaction:
         with location.reader() as file:
             before = file.read(min(found.st_size, MOST_EDITED_BYTES))
         refuse_marker_over_secret(location.relative, before, data)
+        self._overwrite(location, found, data, digest)
+        self._describe(location, location, before if len(before) == found.st_size else None, data)
+
+    def _overwrite(self, location: Location, found: os.stat_result, data: bytes, digest: str) -> None:
         if disk.needs_rewriting_in_place(location, found) or not self._swap(location, data, digest):
             self._keep(location, digest, in_place=True)
             disk.rewrite(location, io.BytesIO(data))
-        self._describe(location, location, before if len(before) == found.st_size else None, data)
 
     def _swap(self, location: Location, data: bytes, digest: str) -> bool:
         """False for a file that is itself a mount point, as containers have: nothing can be renamed over it."""

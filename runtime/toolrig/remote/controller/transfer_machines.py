@@ -46,7 +46,9 @@ class TransferMachine:
 
         A destination is told what type of thing is `arriving`.
         """
-        terms = TransferTerms(id=self._id, path=path, type=arriving, overwrite=overwrite)
+        terms = TransferTerms(
+            id=self._id, path=path, type=arriving, overwrite=overwrite, logical_session_id=call.logical_session_id
+        )
         try:
             if not (self._worker and self._peer):
                 return await self._transfers.agree(terms)

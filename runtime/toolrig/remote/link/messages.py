@@ -62,6 +62,8 @@ class OnBehalfOf(Body):
     scopes: list[str] | None
     # Whether the caller wants to hear of progress.
     progress: bool
+    # For the worker's history of changes. The first release did not send it.
+    logical_session_id: str | None = None
 
 
 class ToolRequest(Body):
@@ -107,6 +109,7 @@ class TransferTerms(Body):
     path: str
     type: str | None = None
     overwrite: bool = False
+    logical_session_id: str | None = None
 
 
 class AgreeRequest(ToolRequest):

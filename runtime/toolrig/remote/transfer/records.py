@@ -24,6 +24,7 @@ _TABLES = Tables(
         """,
         # The root that `path` is relative to. A row from format 1 has none, and only its `staging` says where it is.
         "ALTER TABLE transfer_ends ADD COLUMN workspace BLOB",
+        "ALTER TABLE transfer_ends ADD COLUMN logical_session_id TEXT",
     ],
 )
 
@@ -38,12 +39,18 @@ class TransferRecord:
     inode: str | None
     receipt: str | None
     workspace: bytes | None
+    logical_session_id: str | None
 
 
 class TransferRecords(Service):
-    def agree(self, id: str, path: str, overwrite: bool) -> None:
-        sql = "INSERT OR IGNORE INTO transfer_ends (id, path, overwrite, touched_at, workspace) VALUES (?, ?, ?, ?, ?)"
-        self.runtime.store.rows(_TABLES, sql, (id, path, overwrite, self.runtime.clock(), self._root))
+    def agree(self, id: str, path: str, overwrite: bool, logical_session_id: str | None) -> None:
+        sql = """
+            INSERT OR IGNORE INTO transfer_ends (id, path, overwrite, touched_at, workspace, logical_session_id)
+            VALUES (?, ?, ?, ?, ?, ?)
+        """
+        self.runtime.store.rows(
+            _TABLES, sql, (id, path, overwrite, self.runtime.clock(), self._root, logical_session_id)
+        )
 
     def find(self, id: str) -> TransferRecord | None:
         row = self.runtime.store.row(_TABLES, "SELECT * FROM transfer_ends WHERE id = ?", (id,))

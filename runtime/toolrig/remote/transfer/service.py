@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 
 from toolrig.base.errors import ToolError
 from toolrig.core.services import Service
+from toolrig.engines.checkpoints.presence import Actor
+from toolrig.engines.checkpoints.service import Checkpoints
 from toolrig.remote.link.messages import AgreeReply, Message, TransferTerms
 from toolrig.remote.transfer.ends import End
 from toolrig.remote.transfer.pump import keep_freed_memory
@@ -46,13 +48,24 @@ class TransferService(Service):
         if not _ID.fullmatch(terms.id):
             raise ToolError("bad_transfer", "The transfer's id is malformed.")
         found = await asyncio.to_thread(self._inspect, terms)
-        await self.runtime.store.run(self._records.agree, terms.id, found.path, terms.overwrite)
+        await self.runtime.store.run(
+            self._records.agree, terms.id, found.path, terms.overwrite, terms.logical_session_id
+        )
         self.runtime.spawn(self.sweep())
         return found
 
     async def step(self, request: Message) -> Message:
         address = StepAddress.of(request)
-        id, name = address.id, address.step
+        checkpoints = self.runtime.services.running(Checkpoints)
+        if address.step != "deliver" or checkpoints is None:
+            return await self._step(address.id, address.step, request)
+        record = await self.runtime.store.read(self._records.get, address.id)
+        destination = "/".join(self.runtime.workspace.resolve(record.path).parts)
+        actor = Actor("remote_transfer", logical_session_id=record.logical_session_id, paths=[destination])
+        async with checkpoints.recording(actor, None):
+            return await self._step(address.id, address.step, request)
+
+    async def _step(self, id: str, name: str, request: Message) -> Message:
         if id not in self._open:
             keep_freed_memory()
             self._open[id] = _Open(End(self.runtime, id))

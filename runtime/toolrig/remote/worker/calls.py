@@ -175,4 +175,13 @@ def _caller(peer: Peer, given: OnBehalfOf) -> Caller:
 
     scopes = None if given.scopes is None else frozenset(given.scopes)
     on_progress = report if given.progress else None
-    return Caller(given.client, given.actor, scopes, ask, on_progress, unproven=given.unproven)
+    return Caller(
+        given.client,
+        given.actor,
+        scopes,
+        ask,
+        on_progress,
+        unproven=given.unproven,
+        relayed=True,
+        relayed_session_id=given.logical_session_id,
+    )

@@ -8,6 +8,6 @@ CREATE TABLE transfer_ends (
             staging BLOB,  -- at a destination: the absolute path of the folder that holds the partial copy
             inode TEXT,    -- of the finished copy, written down just before it is moved into place
             receipt TEXT   -- what the copy held, as JSON
-        , workspace BLOB);
-INSERT INTO migrations VALUES ('transfers', 2);
-INSERT INTO transfer_ends VALUES ('26fa012db6fb3160-from', 'data.txt', 0, 1798512941.3647373, NULL, NULL, NULL, CAST('@ROOT@/worker' AS BLOB));
+        , workspace BLOB, logical_session_id TEXT);
+INSERT INTO migrations VALUES ('transfers', 3);
+INSERT INTO transfer_ends VALUES ('1cdc248a423c0b06-from', 'data.txt', 0, 1798513271.4427707, NULL, NULL, NULL, CAST('@ROOT@/worker' AS BLOB), NULL);

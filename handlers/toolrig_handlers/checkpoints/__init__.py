@@ -1,0 +1,3 @@
+from toolrig_handlers.checkpoints.tool import checkpoint
+
+__all__ = ["checkpoint"]
