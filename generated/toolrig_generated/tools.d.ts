@@ -121,6 +121,11 @@ export type BrowserResponse = {
 
 export type Category = "fact" | "decision" | "preference" | "snippet" | "summary";
 
+export type ChangedPath = {
+  path: string;
+  action: "created" | "modified" | "deleted";
+};
+
 export type Cmd = {
   ok: boolean;
   exit_code: number | null;
@@ -139,6 +144,9 @@ export type Cmd = {
   job_id?: string;
   job_status?: string;
   persisted?: boolean;
+  change_id?: string;
+  changed?: Array<ChangedPath>;
+  changed_count?: number;
 };
 
 export type CodeLocation = {
@@ -257,6 +265,18 @@ export type FileContents = {
   total_content_bytes: number;
 };
 
+export type FileDifference = {
+  path: string;
+  action: "created" | "modified" | "deleted" | "renamed";
+  old_path?: string;
+  added: number;
+  removed: number;
+  diff: string;
+  next_diff_offset?: number;
+  note?: string;
+  outside?: boolean;
+};
+
 export type FileEntry = {
   path: string;
   type: EntryType;
@@ -363,6 +383,24 @@ export type GuiWindow = {
   pid: number;
   bounds: GuiBounds;
   active: boolean;
+};
+
+export type HistoryStep = {
+  change_id: string;
+  tool: string;
+  time: number;
+  call_id?: string;
+  logical_session_id: string | null;
+  summary?: string;
+  changed: Array<ChangedPath>;
+  changed_count: number;
+  outside?: boolean;
+  jobs?: Array<string>;
+  terminals?: Array<string>;
+  shared?: boolean;
+  reverts?: string;
+  undone?: boolean;
+  pruned?: boolean;
 };
 
 export type Job = {
@@ -532,6 +570,11 @@ export type PatchedFile = {
   old_path?: string;
 };
 
+export type PathAndReason = {
+  path: string;
+  reason: string;
+};
+
 export type PersistentShell = {
   backend: string;
   tmux_path: string | null;
@@ -605,6 +648,13 @@ export type RunningProcess = {
 export type SandboxRules = {
   rules: string;
   allowed_hosts: Array<string>;
+};
+
+export type SavedCheckpoint = {
+  checkpoint_id: string;
+  label?: string;
+  time: number;
+  logical_session_id: string | null;
 };
 
 export type Scope = "workspace" | "global";
@@ -820,6 +870,44 @@ export interface Tools {
       logical_session_id?: string | null;
     };
     output: Cmd;
+  };
+  checkpoint: {
+    input: {
+      action: "create" | "list" | "diff" | "restore";
+      label?: string | null;
+      checkpoint_id?: string | null;
+      session_id?: string | null;
+      change_id?: string | null;
+      since_change_id?: string | null;
+      paths?: Array<string> | null;
+      dry_run?: boolean;
+      force?: boolean;
+      offset?: number;
+      diff_offset?: number;
+      machine?: string | null;
+      logical_session_id?: string | null;
+    };
+    output: {
+      checkpoint_id?: string;
+      label?: string;
+      checkpoints?: Array<SavedCheckpoint>;
+      changes?: Array<HistoryStep>;
+      change_count?: number;
+      files?: Array<FileDifference>;
+      file_count?: number;
+      added?: number;
+      removed?: number;
+      change_id?: string;
+      dry_run?: boolean;
+      changed?: Array<ChangedPath>;
+      changed_count?: number;
+      conflicts?: Array<PathAndReason>;
+      conflict_count?: number;
+      skipped?: Array<PathAndReason>;
+      pruned?: number;
+      truncated?: boolean;
+      next_offset?: number;
+    };
   };
   gui_list: {
     input: {
@@ -1193,7 +1281,7 @@ export interface Tools {
   };
   file_undo: {
     input: {
-      action?: "undo" | "list";
+      action?: "undo" | "list" | "redo";
       change_id?: string | null;
       machine?: string | null;
       logical_session_id?: string | null;
