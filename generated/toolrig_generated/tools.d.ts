@@ -247,6 +247,7 @@ export type FileContent = {
   content: string | null;
   encoding?: string;
   encoding_guessed?: boolean;
+  start_line?: number;
   total_lines?: number;
   bytes_read?: number;
   truncated?: boolean;
@@ -312,16 +313,24 @@ export type GitFileStat = {
   old_path?: string;
 };
 
+export type GrepCount = {
+  path: string;
+  count: number;
+};
+
 export type GrepEngine = "ripgrep" | "python";
 
 export type GrepMatch = {
   path: string;
   line: number;
   column: number;
+  end_line?: number;
   text: string;
   before?: Array<string>;
   after?: Array<string>;
 };
+
+export type GrepOutput = "matches" | "files" | "count";
 
 export type GuiAction = {
   type: "click" | "double_click" | "right_click" | "move" | "scroll" | "drag" | "type" | "key" | "set_value" | "focus" | "wait";
@@ -724,9 +733,11 @@ export type TerminalSummary = {
 };
 
 export type TextEdit = {
-  old: string;
+  old?: string;
   new: string;
   replace_all?: boolean;
+  symbol?: string;
+  insert?: "before" | "after";
 };
 
 export type Todo = {
@@ -1140,6 +1151,7 @@ export interface Tools {
       path: string | Array<string>;
       start_line?: number | null;
       end_line?: number | null;
+      symbol?: string;
       binary_preview?: "hex" | "base64" | null;
       binary_preview_bytes?: number;
       line_numbers?: boolean;
@@ -1955,6 +1967,9 @@ export interface Tools {
       case_sensitive?: boolean;
       max_results?: number | null;
       context?: number;
+      output?: GrepOutput;
+      multiline?: boolean;
+      syntax?: boolean;
       include_ignored?: boolean;
       encoding?: string | null;
       machine?: string | null;
@@ -1963,10 +1978,26 @@ export interface Tools {
     output: {
       ok: boolean;
       matches: Array<GrepMatch>;
+      files?: Array<string>;
+      counts?: Array<GrepCount>;
+      total?: number;
       count: number;
       truncated: boolean;
       stderr: string;
       engine: GrepEngine;
+    };
+  };
+  file_outline: {
+    input: {
+      path: string;
+      depth?: number;
+      offset?: number;
+      machine?: string | null;
+      logical_session_id?: string | null;
+    };
+    output: {
+      outline: string;
+      next_offset?: number;
     };
   };
   secret_scan: {

@@ -40,7 +40,9 @@ types:
       old: {type: string, minLength: 1, aliases: [old_string, old_text], description: Text to replace.}
       new: {type: string, aliases: [new_string, new_text], description: Its replacement.}
       replace_all: {type: boolean, default: false, description: Replace every match.}
-    required: [old, new]
+      symbol: {type: string, minLength: 1, maxLength: 500, description: "Instead of old, a whole Class.method."}
+      insert: {type: string, enum: [before, after], description: Put new beside it.}
+    required: [new]
 
   FileContent:
     type: object
@@ -51,6 +53,7 @@ types:
       content: {type: [string, "null"], description: The text; null if binary.}
       encoding: {type: string, description: The text's encoding.}
       encoding_guessed: {type: boolean, description: Present if that is a guess.}
+      start_line: {type: integer, description: Where the symbol starts.}
       total_lines: {type: integer, description: Lines in the file.}
       bytes_read: {type: integer, description: Bytes of the file shown.}
       truncated: {type: boolean, description: Whether the range was cut.}
@@ -106,6 +109,7 @@ tools:
         path: {type: [string, array], items: {type: string}, aliases: [file, file_path], description: A path or a list of up to 100.}
         start_line: {type: [integer, "null"], minimum: 1, default: null, description: "First line, from 1."}
         end_line: {type: [integer, "null"], minimum: 1, default: null, description: "Last line, inclusive."}
+        symbol: {type: string, minLength: 1, maxLength: 500, description: "Only this one, as Class.method."}
         binary_preview: {type: [string, "null"], enum: [hex, base64, null], default: null, description: Show a binary's start.}
         binary_preview_bytes: {type: integer, minimum: 0, default: 256, description: Bytes to preview.}
         line_numbers: {type: boolean, default: false, description: "Show lines as `12: text`."}
@@ -135,7 +139,9 @@ tools:
          files.binary, files.total_lines, files.bytes_read, files.truncated, files.truncated_bytes, files.next_line,
          files.sha256, files.preview_encoding, files.preview_bytes]
       usual: {encoding: utf-8, files.encoding: utf-8}
-    errors: [not_found, not_a_file, not_a_directory, outside_workspace, denied_path]
+    errors:
+      [not_found, not_a_file, not_a_directory, outside_workspace, denied_path, symbol_not_found, ambiguous_symbol,
+       unknown_language, binary_file]
     examples:
       - given: {files: {notes.txt: "one\ntwo\nthree\n"}}
         input: {path: notes.txt, start_line: 2, end_line: 2, line_numbers: true}
@@ -263,7 +269,7 @@ tools:
       usual: {match: exact, undoable: true}
     errors:
       [not_found, not_a_file, not_a_directory, outside_workspace, denied_path, binary_file, unencodable, no_match,
-       ambiguous_match, stale_file, secret_overwrite]
+       ambiguous_match, stale_file, secret_overwrite, symbol_not_found, ambiguous_symbol, unknown_language]
     examples:
       - given: {files: {app.py: "debug = True\r\nport = 80\r\n"}}
         input: {path: app.py, edits: [{old: port = 80, new: port = 8080}]}

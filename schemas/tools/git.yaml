@@ -109,7 +109,7 @@ tools:
         text: "## main\n?? a.txt\n"
 
   git_diff:
-    description: Show unstaged or staged changes, or those since a ref, as a unified diff. Untracked files are not in it.
+    description: Show unstaged, staged or a ref's changes as a unified diff. Untracked files are not in it.
     effect: read
     scopes: [shell:read]
     remote: true

@@ -28,7 +28,7 @@ hooks:
     ImportsWanted: lsp.moving:imports_wanted
 
 types:
-  SourcePosition: {type: string, pattern: '^\d{1,9}(:\d{1,9})?$', description: "line:column, from 1 as in results."}
+  SourcePosition: {type: string, pattern: '^\d{1,9}(:\d{1,9})?$', description: "line:column, from 1."}
 
   CodeLocation:
     type: object

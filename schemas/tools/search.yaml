@@ -5,7 +5,11 @@ guide:
   - {need: See what a folder holds, use: [file_list, file_tree]}
   - {need: Find files by name, use: [file_glob]}
   - {need: Find text in files, use: [file_grep]}
+  - {need: See the symbols of a file or a folder, use: [file_outline]}
   - {need: Check for leaked secrets before a commit, use: [secret_scan]}
+
+errors:
+  unknown_language: The file's ending is not that of a language that can be parsed.
 
 settings:
   search_engine:
@@ -20,6 +24,7 @@ hooks:
 
 types:
   GrepEngine: {type: string, enum: [ripgrep, python]}
+  GrepOutput: {type: string, enum: [matches, files, count]}
   EntryType: {type: string, enum: [file, dir, link, other]}
   FileEntry:
     type: object
@@ -37,10 +42,18 @@ types:
       path: {type: string, description: The file.}
       line: {type: integer, description: "Line, from 1."}
       column: {type: integer, description: "Character of the first match, from 1."}
+      end_line: {type: integer, description: "Its last line, if it has several."}
       text: {type: string, description: "The line, clipped with … if long."}
       before: {type: array, items: {type: string}, description: The lines above.}
       after: {type: array, items: {type: string}, description: The lines below.}
     required: [path, line, column, text]
+
+  GrepCount:
+    type: object
+    properties:
+      path: {type: string, description: The file.}
+      count: {type: integer, description: Its matches.}
+    required: [path, count]
 
   SecretFinding:
     type: object
@@ -159,13 +172,16 @@ tools:
     mixins: [session]
     input:
       properties:
-        query: {type: string, minLength: 1, aliases: [pattern], description: What to find within a line.}
+        query: {type: string, minLength: 1, aliases: [pattern], description: What to find.}
         cwd: {type: string, default: ".", aliases: [path], description: Folder or file to search.}
         glob: {type: [string, "null"], default: null, description: Only these files; ! excludes.}
         regex: {type: boolean, default: true, description: False for plain text.}
         case_sensitive: {type: boolean, default: true, description: Match letter case.}
         max_results: {type: [integer, "null"], minimum: 1, default: null, description: Most lines; null is 200.}
         context: {type: integer, minimum: 0, maximum: 50, default: 0, description: Lines around each match.}
+        output: {$ref: GrepOutput, default: matches, description: What to list.}
+        multiline: {type: boolean, default: false, description: Let matches and . span lines.}
+        syntax: {type: boolean, default: false, description: "The query is code, such as print($A) or f($$$)."}
         include_ignored: {type: boolean, default: false, description: Disregard .gitignore.}
         encoding: {type: [string, "null"], default: null, description: "Such as gbk; null detects it."}
       required: [query]
@@ -174,6 +190,9 @@ tools:
       properties:
         ok: {type: boolean, description: Always true.}
         matches: {type: array, items: {$ref: GrepMatch}, description: "The lines, by path and number."}
+        files: {type: array, items: {type: string}, description: The files that match.}
+        counts: {type: array, items: {$ref: GrepCount}, description: Matches by file.}
+        total: {type: integer, description: The sum of those counts.}
         count: {type: integer, description: How many are shown.}
         truncated: {type: boolean, description: Whether there are more.}
         stderr: {type: string, description: Warnings.}
@@ -185,7 +204,7 @@ tools:
         {% for path, found in (matches | by("path")).items() %}
         {{ "" if loop.first else "\n" }}{{ path | line }}
         {% for match in found %}
-        {% set shown = 0 if loop.first else loop.previtem.line + loop.previtem.after | length %}
+        {% set shown = 0 if loop.first else (loop.previtem.end_line or loop.previtem.line) + loop.previtem.after | length %}
         {% set top = match.line - match.before | length %}
         {% set next = none if loop.last else loop.nextitem.line %}
         {% if args.context and shown and top > shown + 1 %}
@@ -198,15 +217,22 @@ tools:
         {% endfor %}
         {{ match.line }}:{{ match.text }}
         {% for text in match.after %}
-        {% if next is none or match.line + loop.index < next %}
-        {{ match.line + loop.index }}-{{ text }}
+        {% set number = (match.end_line or match.line) + loop.index %}
+        {% if next is none or number < next %}
+        {{ number }}-{{ text }}
         {% endif %}
         {% endfor %}
         {% endfor %}
         {% endfor %}
+        {% for path in files %}
+        {{ path | line }}
+        {% endfor %}
+        {% for one in counts %}
+        {{ one.path | line }}:{{ one.count }}
+        {% endfor %}
       on_failure: true
       omit: [ok, count, truncated, stderr, engine, matches.column]
-    errors: [invalid_pattern, not_found, not_a_file, not_a_directory, outside_workspace, denied_path, timeout, unavailable]
+    errors: [invalid_pattern, not_found, not_a_file, not_a_directory, outside_workspace, denied_path, timeout, unavailable, unknown_language]
     examples:
       - given: {files: {src/app.py: "import os\n\ndef main():\n    pass\n"}}
         input: {query: 'def \w+', glob: "*.py"}
@@ -214,6 +240,33 @@ tools:
         text: "src/app.py\n3:def main():\n"
       - input: {query: "zeb("}
         error: invalid_pattern
+
+  file_outline:
+    description: List a file's or folder's symbols, with signatures and lines.
+    effect: read
+    scopes: [shell:read]
+    remote: true
+    mixins: [optional_session]
+    input:
+      properties:
+        path: {type: string, aliases: [file, file_path], description: A file or a folder.}
+        depth: {type: integer, minimum: 1, description: "Levels; 2 for a file, 1 for a folder."}
+        offset: {type: integer, minimum: 0, default: 0, description: Lines to skip.}
+      required: [path]
+    output:
+      type: object
+      properties:
+        outline: {type: string, description: "A line for each symbol, with its line range."}
+        next_offset: {type: integer, description: The offset for the rest.}
+      required: [outline]
+    text:
+      template: "{{ outline }}"
+    errors: [unknown_language, binary_file, not_found, not_a_file, not_a_directory, outside_workspace, denied_path, timeout]
+    examples:
+      - given: {files: {shapes.py: "class Square:\n    def area(self) -> int:\n        return 4\n"}}
+        input: {path: shapes.py}
+        expect: {outline: "1-3 class Square\n 2-3 def area(self) -> int"}
+        text: "1-3 class Square\n 2-3 def area(self) -> int…"
 
   secret_scan:
     description: Find tokens, passwords and private keys in files. Gives kind and place, never the secret.

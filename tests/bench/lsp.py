@@ -1,5 +1,6 @@
 """What a question to ty costs, and what diagnostics add to a write, over stdio."""
 
+import itertools
 import os
 from functools import partial
 
@@ -23,6 +24,12 @@ def latencies(count):
             write = partial(server.data, "file_write", path="main.py", content=code)
             diagnose = partial(server.data, "lsp_diagnostics", file="main.py")
             define = partial(server.data, "lsp_definition", file="main.py", symbol="f0")
+            numbers = itertools.count()
+
+            def redeclare():
+                new = f"def f0(argument{next(numbers)}) -> int:\n    return 1"
+                server.data("file_edit", path="p0/m0.py", edits=[{"symbol": "f0", "new": new}])
+
             unchecked = median_ms(ROUNDS, write)
             lsp_command("add", "ty")
             return {
@@ -32,6 +39,8 @@ def latencies(count):
                 "first definition": milliseconds(define),
                 "definition": median_ms(ROUNDS, define),
                 "write with diagnostics": median_ms(ROUNDS, write),
+                "new signature, with its caller checked": median_ms(ROUNDS, redeclare),
+                "outline of a folder of 50 files": median_ms(ROUNDS, partial(server.data, "file_outline", path="p0")),
             }
 
 

@@ -161,3 +161,27 @@ def test_the_files_of_a_servers_first_question_are_opened_for_a_search(project, 
     rig.data("lsp_diagnostics", file="main.py")
     rig.data("lsp_references", file="shapes.py", symbol="Square")
     assert sent().count("textDocument/didOpen") == 3
+
+
+def test_a_library_file_can_be_read_once_it_has_been_named(language_server, rig, write, tmp_path):
+    library = tmp_path / "lib"
+    write({library / "far.py": "def reach():\n    return 1\n", library / "other.py": ""})
+    write({"ty.toml": f'[environment]\nextra-paths = ["{library}"]\n', "a.py": "from far import reach\nreach()\n"})
+    rig.fails("outside_workspace", "file_read", path=str(library / "far.py"))
+    [place] = rig.data("lsp_definition", file="a.py", position="2:1")["locations"]
+    read = rig.data("file_read", path=place["path"], symbol="reach")
+    assert (read["path"], read["content"]) == (place["path"], "def reach():\n    return 1\n")
+    assert rig.data("file_outline", path=place["path"])["outline"] == "1-2 def reach()"
+    rig.fails("outside_workspace", "file_write", path=place["path"], content="")
+    assert "readable_folders" in rig.fails("outside_workspace", "file_read", path=str(library / "other.py")).message
+
+
+def test_a_setting_names_further_readable_folders(make_rig, write, tmp_path):
+    write({"../docs/a.md": "text", "../docs/.env": "A=1", "../private": "no"})
+    (tmp_path / "docs/link").symlink_to(tmp_path / "private")
+    rig = make_rig(readable_folders=[str(tmp_path / "docs")])
+    assert rig.data("file_read", path="../docs/a.md")["content"] == "text"
+    rig.fails("not_found", "file_read", path="../docs/none.md")
+    for path in ("../docs/.env", "../docs/link", "../private"):
+        rig.fails("outside_workspace", "file_read", path=path)
+    rig.fails("outside_workspace", "file_delete", path="../docs/a.md")

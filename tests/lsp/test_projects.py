@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from tests.permissions.user import User
 from tests.support.lsp import TY, lsp_command
 from tests.support.node import NODE_MODULES, TYPESCRIPT5_MODULES, node_command
 from tests.support.processes import working_in
@@ -92,7 +93,7 @@ def test_a_rename_lists_what_it_left_and_warns_of_a_missing_project(typescript, 
     write({"a.js": "function area() {}\n", "z.js": "area();\n", "README.md": "Call `area`, not `areas`.\n"})
     done = rig.call("lsp_rename", file="a.js", symbol="area", new_name="size")
     assert [(each["path"], each["line"]) for each in done.data["remaining"]] == [("z.js", 1), ("README.md", 1)]
-    assert "no tsconfig.json" in done.message and "still occurs on 2 lines" in done.message
+    assert "no tsconfig.json" in done.message and "Lines: 2." in done.message
 
 
 PYTHON = {"pkg/__init__.py": "", "pkg/a.py": "x = 1\n", "main.py": "from pkg.a import x\r\n"}
@@ -135,3 +136,12 @@ def test_a_move_that_cannot_update_imports_moves_nothing(rig, write, workspace):
     write(PYTHON)
     rig.fails("no_language_server", "file_move", source_path="pkg/a.py", destination_path="b.py", update_imports=True)
     assert (workspace / "pkg/a.py").exists()
+
+
+def test_the_approval_of_a_move_shows_the_imports_that_it_changes(language_server, make_rig, write, workspace):
+    write(PYTHON)
+    user = User()
+    rig = make_rig(mode="ask", client_options=user.client())
+    rig.data("file_move", source_path="pkg/a.py", destination_path="pkg/b.py", update_imports=True)
+    assert "+from pkg.b import x" in user.messages[0]
+    assert "pkg.b" in (workspace / "main.py").read_text()

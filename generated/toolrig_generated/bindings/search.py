@@ -9,5 +9,6 @@ BINDINGS: dict[str, Binding] = {
     "file_tree": bind(stubs.file_tree, handlers.file_tree),
     "file_glob": bind(stubs.file_glob, handlers.file_glob),
     "file_grep": bind(stubs.file_grep, handlers.file_grep),
+    "file_outline": bind(stubs.file_outline, handlers.file_outline),
     "secret_scan": bind(stubs.secret_scan, handlers.secret_scan),
 }

@@ -8,9 +8,11 @@ from toolrig_generated.models.common import Diagnostics
 
 
 class TextEdit(Model):
-    old: Annotated[str, Field(min_length=1)]
+    old: Annotated[str | None, Field(min_length=1)] = None
     new: str
     replace_all: bool = False
+    symbol: Annotated[str | None, Field(max_length=500, min_length=1)] = None
+    insert: Literal["before", "after"] | None = None
 
 
 class FileContent(Model):
@@ -20,6 +22,7 @@ class FileContent(Model):
     content: str | None
     encoding: str | None = None
     encoding_guessed: bool | None = None
+    start_line: int | None = None
     total_lines: int | None = None
     bytes_read: int | None = None
     truncated: bool | None = None
@@ -64,6 +67,7 @@ class FileReadInput(Model):
     path: str | list[str]
     start_line: Annotated[int | None, Field(ge=1)] = None
     end_line: Annotated[int | None, Field(ge=1)] = None
+    symbol: Annotated[str | None, Field(max_length=500, min_length=1)] = None
     binary_preview: Literal["hex", "base64"] | None = None
     binary_preview_bytes: Annotated[int, Field(ge=0)] = 256
     line_numbers: bool = False

@@ -18,9 +18,15 @@ class GrepMatch(Model):
     path: str
     line: int
     column: int
+    end_line: int | None = None
     text: str
     before: list[str] | None = None
     after: list[str] | None = None
+
+
+class GrepCount(Model):
+    path: str
+    count: int
 
 
 class SecretFinding(Model):
@@ -78,6 +84,9 @@ class FileGrepInput(Model):
     case_sensitive: bool = True
     max_results: Annotated[int | None, Field(ge=1)] = None
     context: Annotated[int, Field(ge=0, le=50)] = 0
+    output: Literal["matches", "files", "count"] = "matches"
+    multiline: bool = False
+    syntax: bool = False
     include_ignored: bool = False
     encoding: str | None = None
 
@@ -85,10 +94,24 @@ class FileGrepInput(Model):
 class FileGrepOutput(Model):
     ok: bool
     matches: list[GrepMatch]
+    files: list[str] | None = None
+    counts: list[GrepCount] | None = None
+    total: int | None = None
     count: int
     truncated: bool
     stderr: str
     engine: Literal["ripgrep", "python"]
+
+
+class FileOutlineInput(Model):
+    path: str
+    depth: Annotated[int | None, Field(ge=1)] = None
+    offset: Annotated[int, Field(ge=0)] = 0
+
+
+class FileOutlineOutput(Model):
+    outline: str
+    next_offset: int | None = None
 
 
 class SecretScanInput(Model):
@@ -105,4 +128,5 @@ class SecretScanOutput(Model):
 
 
 GrepEngine: TypeAlias = Literal["ripgrep", "python"]
+GrepOutput: TypeAlias = Literal["matches", "files", "count"]
 EntryType: TypeAlias = Literal["file", "dir", "link", "other"]

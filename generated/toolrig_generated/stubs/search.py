@@ -8,6 +8,8 @@ from toolrig_generated.models.search import (
     FileGrepInput,
     FileGrepOutput,
     FileListInput,
+    FileOutlineInput,
+    FileOutlineOutput,
     FileTreeInput,
     FileTreeOutput,
     SecretScanInput,
@@ -18,4 +20,5 @@ file_list: Stub[FileListInput, list[FileEntry]] = Stub("file_list", FileListInpu
 file_tree: Stub[FileTreeInput, FileTreeOutput] = Stub("file_tree", FileTreeInput, FileTreeOutput)
 file_glob: Stub[FileGlobInput, FileGlobOutput] = Stub("file_glob", FileGlobInput, FileGlobOutput)
 file_grep: Stub[FileGrepInput, FileGrepOutput] = Stub("file_grep", FileGrepInput, FileGrepOutput)
+file_outline: Stub[FileOutlineInput, FileOutlineOutput] = Stub("file_outline", FileOutlineInput, FileOutlineOutput)
 secret_scan: Stub[SecretScanInput, SecretScanOutput] = Stub("secret_scan", SecretScanInput, SecretScanOutput)

@@ -65,10 +65,11 @@ async def file_edit(call: Call, args: FileEditInput) -> Reply[FileEditOutput]:
     refuse_beyond(MOST_WRITTEN_BYTES, size, "The new text", "Make several smaller edits.")
     check = cancellation_check()
     stated = encodings.named(args.encoding)
+    edits = [editing.as_meant(each) for each in args.edits]
 
     def edit(work: Transaction) -> tuple[editing.Edited, Written, str]:
         path, before = location.relative, work.read(location, args.expected_sha256)
-        edited = editing.apply_edits(Document.parse(path, before, stated), args.edits, fuzzy=args.fuzzy, check=check)
+        edited = editing.apply_edits(Document.parse(path, before, stated), edits, fuzzy=args.fuzzy, check=check)
         after, encoding = edited.document.to_bytes(), edited.document.encoding
         written = work.write(location, after)
         if stated or encoding.guessed:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from itertools import accumulate, islice
-from typing import Protocol, get_args
+from typing import NamedTuple, get_args
 
 from toolrig.base.errors import ToolError
 from toolrig.engines.files.document import Document, Splice
@@ -14,7 +14,8 @@ from toolrig.engines.files.lines import LineIndex, Lines, may_hold
 from toolrig.engines.files.redaction import excerpt, hidden_spans
 from toolrig.text.advice import worded
 from toolrig.text.secrets import MARKER
-from toolrig_generated.models.files import Tolerance
+from toolrig_generated.models.files import TextEdit, Tolerance
+from toolrig_handlers.files.by_symbol import SymbolEdit, symbol_splice
 from toolrig_handlers.files.draft import Draft
 from toolrig_handlers.files.indentation import refit
 from toolrig_handlers.files.nearest import describe, find_nearest
@@ -25,7 +26,7 @@ _MOST_NAMED = 10
 _MOST_REPLACEMENTS = 1_000_000
 
 
-class Replacement(Protocol):
+class Replacement(NamedTuple):
     old: str
     new: str
     replace_all: bool
@@ -39,15 +40,35 @@ class Edited:
     tolerance: Tolerance
 
 
+def as_meant(edit: TextEdit) -> Replacement | SymbolEdit:
+    if edit.old is not None and edit.symbol is None and edit.insert is None:
+        return Replacement(edit.old, edit.new, edit.replace_all)
+    if edit.symbol is not None and edit.old is None and not edit.replace_all:
+        return SymbolEdit(edit.symbol, edit.new, edit.insert)
+    raise ToolError(
+        "invalid_argument",
+        "Each edit needs either `old`, which may have `replace_all`, or `symbol`, which may have `insert`.",
+    )
+
+
 def apply_edits(
-    document: Document, edits: Sequence[Replacement], *, fuzzy: bool, check: Callable[[], None] = lambda: None
+    document: Document,
+    edits: Sequence[Replacement | SymbolEdit],
+    *,
+    fuzzy: bool,
+    check: Callable[[], None] = lambda: None,
 ) -> Edited:
     """Each edit sees the result of those before it. `check` is called before each, and may raise to stop the work."""
-    draft = Draft(document, [edit.old for edit in edits])
+    draft = Draft(document, [edit.old for edit in edits if not isinstance(edit, SymbolEdit)])
     replacements = 0
     loosest: Tolerance = "exact"
     for number, edit in enumerate(edits, 1):
         check()
+        if isinstance(edit, SymbolEdit):
+            whole = draft.text_of(draft.everything)
+            draft.put(draft.everything, whole.spliced([symbol_splice(whole, edit)]))
+            replacements += 1
+            continue
         place = f"Edit {number} of {len(edits)}: " if len(edits) > 1 else ""
         spans, tolerance, splices = _locate_in(draft, edit, fuzzy, worded(place, OLD_PARAMETER))
         size = draft.size + sum(len(new) - (end - start) for start, end, new in splices)

@@ -13,6 +13,8 @@ from toolrig.text.secrets import MARKER
 from toolrig_generated.models.files import FileContent, FileContents, FileReadInput, ImageViewInput, ImageViewOutput
 from toolrig_handlers.files import pages
 from toolrig_handlers.shared.advice import RAISE_MAX_BYTES, continue_at, guess_notice
+from toolrig_handlers.shared.libraries import readable
+from toolrig_handlers.shared.syntax.symbols import Outline
 
 _MOST_PATHS = 100
 
@@ -20,6 +22,8 @@ _MOST_PATHS = 100
 async def file_read(call: Call, args: FileReadInput) -> Reply[FileContent | FileContents]:
     if args.end_line is not None and args.end_line < (args.start_line or 1):
         raise ToolError("invalid_argument", "end_line comes before start_line.")
+    if args.symbol and (args.start_line or args.end_line):
+        raise ToolError("invalid_argument", "Give `symbol` or line numbers, not both.")
     reply: Reply[FileContent | FileContents]
     if not isinstance(args.path, str):
         reply = await _read_several(call, args, args.path)
@@ -99,30 +103,48 @@ def _entry_bytes(entry: FileContent) -> int:
 async def _read_one(
     call: Call, args: FileReadInput, path: str, max_bytes: int, fits: Callable[[Reply[FileContent]], bool]
 ) -> Reply[FileContent]:
-    location = call.workspace.resolve(path)
-    relative = location.relative
+    location = readable(call.runtime, path)
+    try:
+        return await _read_at(location, args, max_bytes, fits)
+    except ToolError as error:
+        if error.code == "not_found" and location.root == call.workspace.root:
+            raise call.workspace.not_found(location) from None
+        raise
+
+
+async def _read_at(
+    location: Location, args: FileReadInput, max_bytes: int, fits: Callable[[Reply[FileContent]], bool]
+) -> Reply[FileContent]:
+    relative, encoding = location.relative, encodings.named(args.encoding)
+    start_line, end_line = args.start_line or 1, args.end_line
+    if args.symbol:
+        start_line, end_line = await in_thread(_lines_of, location, args.symbol, encoding)
 
     def describe(found: pages.TextPage | pages.BinaryFile) -> Reply[FileContent]:
         if isinstance(found, pages.TextPage):
-            return _text(relative, found)
+            reply = _text(relative, found)
+            reply.output.start_line = start_line if args.symbol else None
+            return reply
         entry = _binary(relative, found, args.binary_preview)
         return Reply(entry, entry.message or "")
 
     wanted = pages.ReadRequest(
-        start_line=args.start_line or 1,
-        end_line=args.end_line,
+        start_line=start_line,
+        end_line=end_line,
         line_numbers=args.line_numbers,
         preview_bytes=args.binary_preview_bytes if args.binary_preview else 0,
         max_bytes=max_bytes,
         fits=lambda found: fits(describe(found)),
-        encoding=encodings.named(args.encoding),
+        encoding=encoding,
     )
-    try:
-        return describe(await pages.read(location, wanted))
-    except ToolError as error:
-        if error.code == "not_found":
-            raise call.workspace.not_found(location) from None
-        raise
+    return describe(await pages.read(location, wanted))
+
+
+def _lines_of(location: Location, name: str, encoding: encodings.Encoding | None) -> tuple[int, int]:
+    """A symbol's first and last line, with the comment above it."""
+    outline = Outline.read(location, encoding)
+    symbol = outline.find(name)
+    return symbol.first_line - outline.text.count("\n", symbol.comment_start, symbol.start), symbol.last_line
 
 
 def _text(path: str, page: pages.TextPage) -> Reply[FileContent]:

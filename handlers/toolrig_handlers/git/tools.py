@@ -35,7 +35,9 @@ async def git_status(call: Call, args: GitStatusInput) -> Reply[GitStatusOutput]
         [each for each in status.changes if each.name not in filtered.unchanged], submodules
     )
     counts = [count for count in counts if count.name not in filtered.unchanged]
-    with_commits = not call.caller.reads_text if args.commits is None else args.commits
+    with_commits = args.commits
+    if with_commits is None:
+        with_commits = not call.caller.reads_text
     changes = leading_items((_change(repository, change) for change in status.changes), call.result_limit // 2)
     diff_stat = leading_items((file_stat(repository, count) for count in counts), call.result_limit // 4)
     ahead, _, behind = status.headers.get("branch.ab", "").partition(" -")

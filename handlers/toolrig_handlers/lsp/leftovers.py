@@ -34,4 +34,4 @@ async def leftovers(call: Call, name: str, renamed_in: Location) -> tuple[list[C
     listed = leading_items(places, call.result_limit // 6)
     count = f"over {len(matches)}" if found.truncated else str(len(matches))
     part = f" `remaining` has {len(listed)}; file_grep gives all." if len(listed) < len(matches) else ""
-    return listed, f"`{name}` still occurs on {count} lines, which may be uses that were missed.{part}"
+    return listed, f"`{name}` still occurs, perhaps in uses that were missed. Lines: {count}.{part}"

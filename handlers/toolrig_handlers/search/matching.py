@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -26,19 +27,28 @@ class Matcher:
     # More than this many lines of one file can be of no use.
     most: int
 
+    def counts(self, candidates: Iterable[Candidate], most: int | None) -> Iterator[tuple[str, int]]:
+        """Each file that matches, with the number of its lines that do, up to `most`."""
+        for candidate in searchable(self.walk, candidates):
+            lines = (line for line in self._lines_to_try(candidate) if self._first_match(line) is not None)
+            with suppress(NotSearchableError):
+                if count := sum(1 for _ in islice(lines, most)):
+                    yield printable(candidate.path), count
+
     def matches(self, candidates: Iterable[Candidate]) -> Iterator[GrepMatch]:
-        for candidate in candidates:
-            self.walk.deadline.left()
-            if candidate.is_binary:
-                self.walk.skipped.add("binary", candidate.path)
-                continue
-            if not self.walk.allows(candidate.path):
-                continue
+        for candidate in searchable(self.walk, candidates):
             lines = None if self.context else candidate.lines()
             if lines is None or any(may_be_inside_key(text) for _, text in lines):
                 yield from self._in_file(candidate.path)
             else:
                 yield from self._in_lines(printable(candidate.path), lines)
+
+    def _lines_to_try(self, candidate: Candidate) -> Iterator[str]:
+        if (reported := candidate.lines()) is not None:
+            yield from (text if self.query.wants_returns else text.removesuffix("\r") for _, text in reported)
+            return
+        for block in blocks(self.walk, candidate.path, keep_returns=self.query.wants_returns):
+            yield from (block.text[start:end] for start, end in self._promising_lines(block))
 
     def _in_lines(self, path: str, lines: list[tuple[int, str]]) -> Iterator[GrepMatch]:
         for number, text in lines:
@@ -65,9 +75,7 @@ class Matcher:
             number += text.count("\n", counted_to, start)
             counted_to = start
             match = GrepMatch(path=path, line=number, column=at + 1, text=_shown(text, start, end, at))
-            if self.context:
-                match.before = [_shown(text, *line) for line in islice(_lines_above(text, start), self.context)][::-1]
-                match.after = [_shown(text, *line) for line in islice(_lines_from(text, end + 1), self.context)]
+            add_context(match, text, start, end, self.context)
             yield match
 
     def _promising_lines(self, block: Block) -> Iterator[tuple[int, int]]:
@@ -92,6 +100,22 @@ class Matcher:
     def _first_match(self, line: str) -> int | None:
         found = self.query.expression.search(line, concurrent=True, timeout=self.walk.deadline.left())
         return found.start() if found else None
+
+
+def searchable(walk: Walk, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+    for candidate in candidates:
+        walk.deadline.left()
+        if candidate.is_binary:
+            walk.skipped.add("binary", candidate.path)
+        elif walk.allows(candidate.path):
+            yield candidate
+
+
+def add_context(match: GrepMatch, text: str, start: int, end: int, lines: int) -> None:
+    """Give a match the lines around its own, which are `text[start:end]`."""
+    if lines:
+        match.before = [_shown(text, *line) for line in islice(_lines_above(text, start), lines)][::-1]
+        match.after = [_shown(text, *line) for line in islice(_lines_from(text, end + 1), lines)]
 
 
 def _lines_above(text: str, start: int) -> Iterator[tuple[int, int]]:

@@ -7,14 +7,16 @@ in any encoding, so the engines cannot disagree over a detail of syntax or of Un
 import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import groupby
 
 import regex
 
 from toolrig.base.errors import ToolError
 from toolrig.text.advice import sentences, worded
+from toolrig_handlers.search.normal_forms import either_form
 from toolrig_handlers.shared.advice import AND_PASS_CONTEXT, OR_NO_REGEX
 
-_LONGEST_QUERY = 10_000
+LONGEST_QUERY = 10_000
 _LEADING_FLAGS = re.compile(r"\(\?([imsu]+)\)")
 _TOKEN = re.compile(
     r"""
@@ -52,16 +54,19 @@ class Query:
 
 
 @lru_cache(maxsize=32)
-def compile_query(text: str, *, is_regex: bool, case_sensitive: bool) -> Query:
-    if len(text) > _LONGEST_QUERY:
-        raise ToolError("invalid_pattern", f"The query is longer than {_LONGEST_QUERY} characters. Use a part of it.")
+def compile_query(text: str, *, is_regex: bool, case_sensitive: bool, multiline: bool = False) -> Query:
+    if len(text) > LONGEST_QUERY:
+        raise ToolError("invalid_pattern", f"The query is longer than {LONGEST_QUERY} characters. Use a part of it.")
+    if multiline:
+        text = text.replace("\r\n", "\n")
     source = text if is_regex else regex.escape(text)
     flags = regex.MULTILINE | (0 if case_sensitive else regex.IGNORECASE)
     try:
         if leading := _LEADING_FLAGS.match(source):
             source = source[leading.end() :]
             flags |= regex.IGNORECASE if "i" in leading[1] else 0
-        return _compile(list(_TOKEN.finditer(source)), flags)
+        tokens = list(_TOKEN.finditer(_in_either_form(source)))
+        return _compile_for_whole_files(tokens, flags) if multiline else _compile(tokens, flags)
     except (regex.error, ValueError, RecursionError, OverflowError) as error:
         advice = worded("Escape its special characters", OR_NO_REGEX, ".") if is_regex else ""
         raise ToolError(
@@ -69,10 +74,37 @@ def compile_query(text: str, *, is_regex: bool, case_sensitive: bool) -> Query:
         ) from error
 
 
-def _compile(tokens: list[re.Match[str]], flags: int) -> Query:
+def _in_either_form(source: str) -> str:
+    if source.isascii():
+        return source
+    parts = []
+    for _, run in groupby(_TOKEN.finditer(source), key=lambda token: token.lastgroup == "literal"):
+        tokens = list(run)
+        literal = "".join(token["literal"] or "" for token in tokens)
+        if literal.isascii():
+            parts += [token[0] for token in tokens]
+        else:
+            parts.append(either_form(literal))
+    return "".join(parts)
+
+
+def _compile_for_whole_files(tokens: list[re.Match[str]], flags: int) -> Query:
+    """Ripgrep reads by line, so it only looks for a part of one line that every match holds."""
+    expression = _expression(tokens, flags | regex.DOTALL)
+    is_plain = all(token.lastgroup != "other" for token in tokens)
+    part = max(_essential_text(tokens).splitlines(), key=len, default="") if is_plain else ""
+    loose = _for_ripgrep(list(_TOKEN.finditer(regex.escape(part))), flags) if part.strip() else None
+    return Query(expression, loose, wants_returns=False, searches_blocks=False)
+
+
+def _expression(tokens: list[re.Match[str]], flags: int) -> regex.Pattern[str]:
     _refuse_huge_repeats(tokens)
     # To `regex`, a brace such as the one in `f"{e}"` would ask for an approximate match.
-    expression = regex.compile("".join("\\{" if token[0] == "{" else token[0] for token in tokens), flags)
+    return regex.compile("".join("\\{" if token[0] == "{" else token[0] for token in tokens), flags)
+
+
+def _compile(tokens: list[re.Match[str]], flags: int) -> Query:
+    expression = _expression(tokens, flags)
     if any(token.lastgroup == "other" for token in tokens):
         return Query(expression, None, any(token[0] in ("\\r", "\r") for token in tokens), False)
     members = [_ascii_members(token[0], flags) for token in tokens if token.lastgroup == "set"]
@@ -116,7 +148,7 @@ def _refuse_huge_repeats(tokens: list[re.Match[str]]) -> None:
         else:
             last = sizes.pop() if token[0] == ")" and len(sizes) > 1 else 1
         sizes[-1] += last
-        if sizes[-1] > 10 * _LONGEST_QUERY:
+        if sizes[-1] > 10 * LONGEST_QUERY:
             raise ValueError("its repeat counts are too large")
 
 

@@ -28,7 +28,20 @@ BINARY_SUFFIXES = (
     *(".parquet", ".npy", ".npz", ".h5", ".safetensors", ".gguf", ".onnx", ".ckpt"),
 )
 
-Reason = Literal["ignored", "denied", "unreadable", "partly read", "binary", "links", "linked folders", "internal"]
+Reason = Literal[
+    "ignored",
+    "denied",
+    "unreadable",
+    "partly read",
+    "binary",
+    "links",
+    "linked folders",
+    "internal",
+    "too large",
+    "unknown language",
+    "other syntax",
+    "unparsed",
+]
 _REASONS: dict[Reason, str] = {
     "ignored": sentences("by .gitignore", INCLUDE_IGNORED),
     "denied": "as denied",
@@ -38,6 +51,10 @@ _REASONS: dict[Reason, str] = {
     "links": "as links or special files",
     "linked folders": "as links to folders (begin the pattern with one to follow it)",
     "internal": "as internal",
+    "too large": "as too large",
+    "unknown language": "for an unknown language",
+    "other syntax": "as the pattern is not code in their language",
+    "unparsed": "in part, where they do not parse",
 }
 _EXAMPLES = 3
 _SURVEYED_ENTRIES = 500

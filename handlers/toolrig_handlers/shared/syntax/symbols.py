@@ -4,12 +4,15 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from toolrig import ToolError
+from toolrig import Location, ToolError
 from toolrig.base.errors import did_you_mean
+from toolrig.engines.files import Document
+from toolrig.engines.files.encodings import Encoding
 from toolrig.engines.files.limits import refuse_beyond
 from toolrig.engines.files.redaction import excerpt
 from toolrig.text.secrets import redact
 from toolrig_handlers.shared.syntax.languages import LARGEST_PARSED_BYTES, require_language
+from toolrig_handlers.shared.syntax.signatures import on_one_line
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -28,6 +31,7 @@ _NAME_FIELDS = ("name", "left", "key", "property")
 _NAME = re.compile(r"[\w$#~.:?!=+*/%&|^<>-]+")
 _LEADING_ANNOTATIONS = re.compile(r"^(?:\s*@(?!interface\b)[\w.]+(?:\((?:[^()]|\([^()]*\))*\))?)*")
 _PINNED_TO_LINE = re.compile(r"(.+):(\d{1,9})")
+_INSTEAD = "Search its text, or give line numbers."
 _LONGEST_SIGNATURE = 2_000
 _MOST_CANDIDATES = 20
 
@@ -54,10 +58,10 @@ class Symbol:
 
     def signature(self, text: str) -> str:
         """On one line, and safe to show."""
-        return _on_one_line(excerpt(text, *self.header))
+        return on_one_line(excerpt(text, *self.header))
 
     def raw_signature(self, text: str) -> str:
-        return _on_one_line(text[slice(*self.header)])
+        return on_one_line(text[slice(*self.header)])
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,14 +69,25 @@ class Outline:
     path: str
     text: str
     symbols: list[Symbol]
-    # The grammar could not parse all of the text, so a symbol may be missing or have a wrong range.
-    has_errors: bool
+    # What the grammar could not parse. A symbol there may be missing or have a wrong range.
+    errors: list[tuple[int, int]]
+
+    @classmethod
+    def read(cls, location: Location, encoding: Encoding | None = None) -> "Outline":
+        """Blocks."""
+        path = location.relative
+        descriptor, status = location.open_regular()
+        with open(descriptor, "rb") as file:
+            require_language(path)
+            refuse_beyond(LARGEST_PARSED_BYTES, status.st_size, path, _INSTEAD)
+            data = file.read(LARGEST_PARSED_BYTES)
+        return cls.of(path, Document.parse(path, data, encoding).text)
 
     @classmethod
     def of(cls, path: str, text: str) -> "Outline":
         """Blocks. Lines in `text` end with a line feed."""
         language = require_language(path)
-        refuse_beyond(LARGEST_PARSED_BYTES, len(text), path, "Search its text, or give line numbers.")
+        refuse_beyond(LARGEST_PARSED_BYTES, len(text), path, _INSTEAD)
         root = language.parse(text)
         variables = set(_select(root, language.variables))
         symbols: list[Symbol] = []
@@ -83,7 +98,13 @@ class Outline:
             if symbol := _symbol(node, text, around[-1] if around else None, is_variable=node in variables):
                 symbols.append(symbol)
                 around.append(symbol)
-        return cls(path, text, symbols, root.find(kind="ERROR") is not None)
+        errors = [(node.range().start.index, node.range().end.index) for node in root.find_all(kind="ERROR")]
+        return cls(path, text, symbols, errors)
+
+    def is_doubtful(self, symbol: Symbol) -> bool:
+        """Whether what does not parse is in it, around it or right after it. Its range may then be wrong."""
+        following = len(self.text) - len(self.text[symbol.end :].lstrip())
+        return any(start <= following and symbol.start < end for start, end in self.errors)
 
     def find(self, wanted: str) -> Symbol:
         """The one symbol with this name. `name:12` picks the one that holds line 12."""
@@ -103,7 +124,7 @@ class Outline:
                 candidates=candidates,
             )
         near = redact(did_you_mean(name, {symbol.dotted for symbol in self.symbols}))
-        doubt = " The file does not parse in full, which may hide it." if self.has_errors else ""
+        doubt = " The file does not parse in full, which may hide it." if self.errors else ""
         raise ToolError("symbol_not_found", f"{self.path} declares no `{wanted}`.{near}{doubt}")
 
 
@@ -221,8 +242,3 @@ def _header(node: "SgNode", with_body: "SgNode", text: str) -> tuple[int, int]:
         return start, end
     first_line = text[start:end].lstrip().partition("\n")[0]
     return start, text.index(first_line, start) + len(first_line)
-
-
-def _on_one_line(header: str) -> str:
-    words = " ".join(header.split())
-    return re.sub(r"(?<=[(\[]) |,? (?=[)\]])", "", words).rstrip(" :;{")
