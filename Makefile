@@ -6,6 +6,7 @@ HERE := $(subst $() ,\ ,$(ROOT))
 VENV := $(HERE)/.venv
 NODE := $(HERE)/tests/node
 TYPESCRIPT5 := $(NODE)/typescript5
+AGENT_CLIENTS := $(HERE)/tests/agent_clients
 OLD_CLIENT := $(HERE)/.cache/mcp1
 DOCS_EXTRAS := [codegen,docs]
 INPUTS := $(HERE)/pyproject.toml $(HERE)/constraints.txt
@@ -15,7 +16,7 @@ INPUTS := $(HERE)/pyproject.toml $(HERE)/constraints.txt
 install = cd "$(ROOT)" && { { test -x "$(BIN)/pip" || $(PYTHON) -m venv .venv; } && \
 	"$(BIN)/python" -m pip install --quiet -c constraints.txt -e ".$(1)"; } </dev/null >&2 && touch "$@"
 
-.PHONY: run gen bytecode check test conformance bench lint format docs pins
+.PHONY: run gen bytecode check test conformance clients bench lint format docs pins
 
 # To serve another folder, run `make -f path/to/Makefile run` there. With -C, make itself prints on stdout.
 run: $(VENV)/.plain
@@ -37,6 +38,10 @@ bytecode: $(VENV)/.dev
 
 conformance: $(VENV)/.dev $(NODE)/node_modules/.installed
 	cd "$(ROOT)" && "$(BIN)/python" -m tests.conformance.run
+
+# Real agent clients against a scripted model. ARGS names some of them; see docs/clients.md.
+clients: $(VENV)/.dev $(AGENT_CLIENTS)/node_modules/.installed bytecode
+	@cd "$(ROOT)" && "$(BIN)/python" -m tests.agent_clients $(ARGS)
 
 bench: $(VENV)/.dev $(NODE)/node_modules/.installed
 	@cd "$(ROOT)" && "$(BIN)/python" -m tests.bench $(ARGS)
@@ -70,6 +75,9 @@ $(NODE)/node_modules/.installed: $(NODE)/package.json
 $(TYPESCRIPT5)/node_modules/.installed: $(TYPESCRIPT5)/package.json
 	@if command -v npm >/dev/null; then \
 		cd $(TYPESCRIPT5) && npm install --no-package-lock --no-audit --no-fund --loglevel=error && touch "$@"; fi
+
+$(AGENT_CLIENTS)/node_modules/.installed: $(AGENT_CLIENTS)/package.json
+	@cd $(AGENT_CLIENTS) && npm install --ignore-scripts --no-package-lock --no-audit --no-fund --loglevel=error && touch "$@"
 
 # The 1.x SDK has the same package name as ours, so it gets a folder of its own.
 $(OLD_CLIENT)/.installed: $(HERE)/tests/clients/requirements.txt $(VENV)/.dev

@@ -114,7 +114,7 @@ tools:
         binary_preview_bytes: {type: integer, minimum: 0, default: 256, description: Bytes to preview.}
         line_numbers: {type: boolean, default: false, description: "Show lines as `12: text`."}
         max_bytes: {type: [integer, "null"], minimum: 1, maximum: 16777216, default: null, description: Most content to return.}
-        encoding: {type: [string, "null"], default: null, description: "Such as gbk; null detects it."}
+        encoding: {type: [string, "null"], default: null, description: Such as gbk.}
       required: [path]
     output:
       anyOf:
@@ -243,7 +243,7 @@ tools:
         edits: {type: array, items: {$ref: TextEdit}, minItems: 1, maxItems: 1000, description: Applied in order.}
         fuzzy: {type: boolean, default: false, description: Tolerate other indentation and trailing space.}
         expected_sha256: {type: [string, "null"], default: null, description: Refuse if the file's hash differs.}
-        encoding: {type: [string, "null"], default: null, description: "Such as gbk; null detects it."}
+        encoding: {type: [string, "null"], default: null, description: Such as gbk.}
       required: [path, edits]
     output:
       type: object
@@ -291,7 +291,7 @@ tools:
       properties:
         patch: {type: string, description: The patch text.}
         cwd: {type: string, default: ".", description: Folder its paths start from.}
-        encoding: {type: [string, "null"], default: null, description: "Such as gbk; null detects it."}
+        encoding: {type: [string, "null"], default: null, description: Such as gbk.}
       required: [patch]
     output:
       type: object

@@ -55,8 +55,8 @@ types:
 
 tools:
   git_status:
-    description: Show the branch, changed files with their line counts, and the last 10 commits.
-    details: As text, the commits are left out unless `commits` is true.
+    description: Show the branch, and changed files with their line counts.
+    details: JSON results have the commits unless `commits` is false. Text results have them only if it is true.
     effect: read
     scopes: [shell:read]
     remote: true
@@ -64,7 +64,7 @@ tools:
     input:
       properties:
         cwd: {type: string, default: ".", aliases: [path], description: A folder in the repository.}
-        commits: {type: boolean, description: Whether to add the commits.}
+        commits: {type: boolean, description: Add the last 10 commits.}
     output:
       type: object
       properties:

@@ -183,7 +183,7 @@ tools:
         multiline: {type: boolean, default: false, description: Let matches and . span lines.}
         syntax: {type: boolean, default: false, description: "The query is code, such as print($A) or f($$$)."}
         include_ignored: {type: boolean, default: false, description: Disregard .gitignore.}
-        encoding: {type: [string, "null"], default: null, description: "Such as gbk; null detects it."}
+        encoding: {type: [string, "null"], default: null, description: Such as gbk.}
       required: [query]
     output:
       type: object

@@ -3,6 +3,9 @@
 import json
 from dataclasses import dataclass, field
 
+# In place of a tool's name: ask for the names of the tools, where a client does not send them unasked.
+LIST_TOOLS = "list the tools"
+
 
 @dataclass
 class Shown:
@@ -125,3 +128,26 @@ class Responses:
             {"type": "response.output_item.done", "item": self.item(call) if call else done},
             {"type": "response.completed", "response": {"id": "resp", "usage": usage}},
         )
+
+
+class CodeMode(Responses):
+    """Codex's default: the model writes JavaScript that calls tools, and sees what it prints."""
+
+    # The whole result is printed, which is the dearest thing that a model can do. Images have to be passed on.
+    PRINT = """\
+const images = result.content.filter((block) => block.type === "image");
+images.forEach((block) => image(block));
+text({...result, content: result.content.filter((block) => block.type !== "image")});"""
+
+    def read(self, body):
+        return Request({}, self.results(body))
+
+    def item(self, call):
+        if call.tool == LIST_TOOLS:
+            script = f"text(ALL_TOOLS.map((one) => one.name).filter((name) => name.startsWith('{self.namespace}__')))"
+        else:
+            script = (
+                f"const result = await tools.{self.namespace}__{call.tool}({json.dumps(call.arguments)});\n{self.PRINT}"
+            )
+        waiting = '// @exec: {"yield_time_ms": 300000}\n'
+        return {"type": "custom_tool_call", "call_id": call.id, "name": "exec", "input": waiting + script}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from toolrig.base.errors import ToolrigError, did_you_mean
 from toolrig.base.model import JsonObject
 from toolrig.catalog.hooks import Hooks
-from toolrig.catalog.lean_list import lean_descriptor
+from toolrig.catalog.lean_list import lean_descriptor, unlisted_parameters
 from toolrig.catalog.packs import CORE_PACK, Pack, Tool, load_packs
 from toolrig.catalog.specs import Profile, ResultForm, ToolSpec
 from toolrig.catalog.translations import ENGLISH, load_translations, translate
@@ -74,12 +74,24 @@ class Catalog:
     def instructions(self) -> str:
         return self.profile.text_instructions if self.results == "text" else self.profile.instructions
 
-    def descriptors(self, *, for_app_host: bool = False) -> list[JsonObject]:
-        """The array that `tools/list` gives. The lean one has app-only tools only for a host of MCP Apps."""
-        specs = [tool.spec for tool in self.listed.values()]
-        if self.results == "text" and not for_app_host:
-            specs = [spec for spec in specs if not spec.is_for_apps_only]
-        return [self.descriptor(spec) for spec in specs]
+    def descriptors(self, *, for_app_host: bool = False, has_workers: bool = False) -> list[JsonObject]:
+        """The array that `tools/list` gives.
+
+        The lean one has app-only tools only for a host of MCP Apps, and `machine` only where workers can connect.
+        """
+        if self.results == "json":
+            return [self.descriptor(tool.spec) for tool in self.listed.values()]
+        keep_notes = {tool.group for tool in self.listed.values() if tool.spec.policy.effect == "note"}
+        listing = []
+        for tool in self.listed.values():
+            descriptor = self.descriptor(tool.spec)
+            if not tool.spec.is_for_apps_only:
+                serves_tasks = tool.group in keep_notes or not descriptor["annotations"]["readOnlyHint"]
+                unlisted = unlisted_parameters(serves_tasks=serves_tasks, has_workers=has_workers)
+                listing.append(lean_descriptor(descriptor, tool.spec.mixin_parameters, unlisted))
+            elif for_app_host:
+                listing.append(descriptor)
+        return listing
 
     def descriptor(self, spec: ToolSpec) -> JsonObject:
         listed = spec.descriptor
@@ -87,8 +99,6 @@ class Catalog:
             listed = translate(listed, self._translations[spec.name])
         if self.profile.hide_mixins and spec.mixin_parameters:
             listed = {**listed, "inputSchema": without_parameters(listed["inputSchema"], spec.mixin_parameters)}
-        if self.results == "text" and not spec.is_for_apps_only:
-            listed = lean_descriptor(listed, spec.mixin_parameters)
         return listed
 
     def _refuse_unknown(self, names: Iterable[str]) -> None:

@@ -5,6 +5,7 @@ Arguments are still checked against the full schema, so whatever the JSON listin
 
 import json
 from collections.abc import Collection
+from typing import Any
 
 from toolrig.base.model import JsonObject
 
@@ -14,11 +15,32 @@ _KEYS_OF_TYPE = {
     "array": ("items", "minItems", "maxItems"),
     "object": ("properties", "required", "additionalProperties", "maxProperties"),
 }
+# A model reads a limit as large as this only to ignore it.
+_ROOMY = {"maxLength": 100, "maxItems": 100, "maximum": 1000}
 
 
-def lean_descriptor(descriptor: JsonObject, mixin_parameters: Collection[str]) -> JsonObject:
+def unlisted_parameters(*, serves_tasks: bool, has_workers: bool) -> frozenset[str]:
+    """The shared parameters that a lean listing of a tool leaves out. They are still accepted.
+
+    `serves_tasks` says that the tool changes something, or reads what is kept by task.
+    """
+    unlisted = {"purpose", "explanation", "idempotency_key"}
+    if not serves_tasks:
+        unlisted.add("logical_session_id")
+    if not has_workers:
+        unlisted.add("machine")
+    return frozenset(unlisted)
+
+
+def lean_descriptor(descriptor: JsonObject, mixin_parameters: Collection[str], unlisted: Collection[str]) -> JsonObject:
+    """Only a mixin's parameter can be `unlisted`, and none of those is required."""
     lean = {key: value for key, value in descriptor.items() if key != "outputSchema"}
     schema = dict(descriptor["inputSchema"])
+    schema["properties"] = {
+        name: shape
+        for name, shape in schema["properties"].items()
+        if name not in mixin_parameters or name not in unlisted
+    }
     required = [name for name in schema.pop("required", ()) if name not in mixin_parameters]
     if required:
         schema["required"] = required
@@ -47,10 +69,12 @@ def lean_schema(shape: JsonObject, *, optional: bool = False) -> JsonObject:
     return _with_default_in_words(lean)
 
 
-def _goes_without_saying(key: str, value: object) -> bool:
+def _goes_without_saying(key: str, value: Any) -> bool:
     """Limits that no sensible call breaks. One that does is told so."""
     if key in ("minimum", "exclusiveMinimum", "minLength", "minItems"):
         return value in (0, 1)
+    if key in _ROOMY:
+        return bool(value >= _ROOMY[key])
     return key == "additionalProperties" and value is False
 
 
@@ -67,9 +91,10 @@ def _without_type_array(shape: JsonObject, optional: bool) -> JsonObject:
 
 
 def _with_default_in_words(shape: JsonObject) -> JsonObject:
-    """Codex strips `default`. One that is null, false, zero or empty is what a reader assumes anyway."""
+    """Codex strips `default`. One that is null, false, zero, empty or this folder is what a reader assumes anyway."""
     lean = {key: value for key, value in shape.items() if key != "default"}
-    if default := shape.get("default"):
+    default = shape.get("default")
+    if default and default != ".":
         value = default if isinstance(default, str) and default.isalnum() else json.dumps(default, ensure_ascii=False)
         lean["description"] = f"{lean.get('description', '')} Default {value}.".strip()
     return lean

@@ -65,7 +65,10 @@ class _Tools:
         return tool.spec.input_schema if tool else None
 
     async def list(self, context: Context, params: types.PaginatedRequestParams | None) -> Any:
-        return to_list_result(self._runtime.catalog.descriptors(for_app_host=_hosts_apps(context)))
+        # Workers connect only to a server that speaks HTTP.
+        is_http = context.request is not None
+        catalog = self._runtime.catalog
+        return to_list_result(catalog.descriptors(for_app_host=_hosts_apps(context), has_workers=is_http))
 
     async def call_directly(self, server: Server[Any], context: Context, proceed: CallNext) -> Any:
         """The SDK would check the request twice, then check and copy a result that `to_call_result` has just shaped."""

@@ -14,6 +14,8 @@ from toolrig.cli.connecting.launch import Launch
 _START_TIMEOUT_S = 30
 # A little over the longest time that a tool may be asked to take.
 _CALL_TIMEOUT_S = 3700
+# Claude Code takes these from its own environment only.
+CLAUDE_CODE_WAITING = {"MCP_CONNECTION_NONBLOCKING": "0", "MCP_CONNECT_TIMEOUT_MS": f"{_START_TIMEOUT_S}000"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,11 +49,13 @@ def _server(launch: Launch, reference: str | None = None) -> JsonObject:
 
 
 def _claude_code(launch: Launch) -> Setup:
-    """It hands its whole environment on, and its own time-outs are long enough."""
+    """It hands its whole environment on, and its own limit on a call is long enough."""
     variables = [part for name, value in launch.variables.items() for part in ("-e", f"{name}={value}")]
     command = shlex.join(["claude", "mcp", "add", "toolrig", *variables, "--", *launch.command])
     file = launch.workspace / ".mcp.json"
-    return Setup("Run this in your project:", file, "mcpServers", _server(launch), shell_command=command)
+    waiting = " ".join(f"{name}={value}" for name, value in CLAUDE_CODE_WAITING.items())
+    advice = f"`claude -p` does not wait for its servers, unless you set {waiting}.\nRun this in your project:"
+    return Setup(advice, file, "mcpServers", _server(launch), shell_command=command)
 
 
 def _claude_desktop(launch: Launch) -> Setup:
