@@ -13,6 +13,7 @@ profiles:
     mode: auto
     max_tools: 80
     max_bytes: 64000
+    max_text_bytes: 45000
 
   coding:
     description: The main tools for coding on this machine.

@@ -74,6 +74,7 @@ def _on_its_own(project: Project, pack: Pack, builtin: Document) -> Pack:
             hide_mixins=False,
             max_tools=None,
             max_bytes=None,
+            max_text_bytes=None,
             tools=sorted(operation.name for operation in pack.operations()),
         )
         profiles.insert(0, everything)
@@ -190,6 +191,7 @@ def _profiles(document: Document, groups: Sequence[Group]) -> list[Profile]:
             hide_mixins=spec.get("hide_mixins", False),
             max_tools=spec.get("max_tools"),
             max_bytes=spec.get("max_bytes"),
+            max_text_bytes=spec.get("max_text_bytes"),
             tools=sorted(matching(name, "include") - matching(name, "exclude")),
         )
         for name, spec in document.data["profiles"].items()

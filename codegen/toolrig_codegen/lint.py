@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from toolrig.base.errors import did_you_mean
 from toolrig.base.formats import FORMAT_EXAMPLES
 from toolrig.catalog.catalog import without_parameters
+from toolrig.catalog.lean_list import ListedTool, lean_listing
 from toolrig_codegen import shapes
 from toolrig_codegen.breaking import BREAKING_RULES
 from toolrig_codegen.checks import all_shapes
@@ -156,14 +157,21 @@ def _profile_too_many_tools(pack: Pack) -> Iterator[Problem]:
 
 def _profile_too_many_bytes(pack: Pack) -> Iterator[Problem]:
     for profile in pack.profiles:
-        listing = []
+        tools = []
         for tool in _shown_to_model(pack, profile):
-            hidden = frozenset(shapes.mixin_parameters(pack, tool) if profile.hide_mixins else ())
-            schema = without_parameters(shapes.input_schema(pack, tool), hidden)
-            listing.append({"name": tool.name, "description": tool.description, "inputSchema": schema})
-        size = len(json.dumps(listing, ensure_ascii=False, separators=(",", ":")).encode())
-        if profile.max_bytes is not None and size > profile.max_bytes:
-            yield Problem(profile.place, f"`{profile.name}` takes {size} bytes, over its {profile.max_bytes}")
+            mixed_in = frozenset(shapes.mixin_parameters(pack, tool))
+            schema = without_parameters(
+                shapes.input_schema(pack, tool), mixed_in if profile.hide_mixins else frozenset()
+            )
+            listed = {"name": tool.name, "description": tool.description, "inputSchema": schema}
+            tools.append(ListedTool(tool.group, tool.policy.effect, mixed_in, listed))
+        for form, listing, most in (
+            ("", [tool.descriptor for tool in tools], profile.max_bytes),
+            (" with text results", lean_listing(tools), profile.max_text_bytes),
+        ):
+            size = len(json.dumps(listing, ensure_ascii=False, separators=(",", ":")).encode())
+            if most is not None and size > most:
+                yield Problem(profile.place, f"`{profile.name}` takes {size} bytes{form}, over its {most}")
 
 
 RULES: Mapping[str, Callable[[Pack], Iterator[Problem]]] = {

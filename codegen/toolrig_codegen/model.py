@@ -137,6 +137,7 @@ class Profile:
     hide_mixins: bool
     max_tools: int | None
     max_bytes: int | None
+    max_text_bytes: int | None
     tools: Sequence[str]
 
 

@@ -27,6 +27,13 @@ def test_reads_run_together(model, rig):
     assert [json.loads(result)["data"] for result in model.results] == [[], {"todos": []}]
 
 
+def test_a_child_reads_text_where_the_server_answers_in_text(model, make_rig, workspace):
+    (workspace / "a.txt").write_text('say "hi"\n')
+    model.plays(calls(("file_grep", {"query": "hi"}), ("file_read", {"path": "b.txt"})), "Done.")
+    assert make_rig(results="text").text("delegate_task", prompt="Go").startswith("Done.\n[toolrig] ")
+    assert model.results[0] == 'a.txt\n1:say "hi"' and model.results[1].startswith("Error (not_found): ")
+
+
 def test_a_mixed_step_runs_in_order(model, rig):
     read = ("file_read", {"path": "a.txt"})
     model.plays(calls(read, ("run_shell", {"command": "sleep 0.1; printf late > a.txt"}), read), "Done.")

@@ -100,6 +100,13 @@ def test_the_first_request_fixes_the_new_era(wire):
     assert wire.ask(calling(OLD, 3, "probe_echo"))["error"]["code"] == -32602
 
 
+@either_era
+def test_a_probe_fixes_no_era(wire, version):
+    assert NEW in wire.ask(line("server/discover", {"_meta": ENVELOPE}, id=9))["result"]["supportedVersions"]
+    wire.open(version)
+    assert echoed(wire.ask(calling(version, 1, "probe_echo", text="a"))) == (1, "a")
+
+
 def test_lines_are_the_same_however_they_arrive(wire):
     wire.open(OLD)
     first, second = (calling(OLD, id, "probe_echo", text=text) for id, text in ((1, "é" * 200_000), ("b", "漢")))

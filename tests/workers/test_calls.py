@@ -174,3 +174,17 @@ def test_a_hand_over_names_the_workers_that_its_task_used(controller, lab):
 def test_this_machine_has_two_names(rig, workspace, name):
     rig.data("file_write", machine=name, path="here", content="a")
     assert (workspace / "here").read_text() == "a"
+
+
+def test_a_workers_result_is_paged_and_shown_as_text(patient, make_http, make_worker, monkeypatch):
+    monkeypatch.setenv("TOOLRIG_RESULTS", "text")
+    controller = make_http().connect()
+    monkeypatch.delenv("TOOLRIG_RESULTS")
+    invitation = controller.text("remote_manage", action="invite", name="lab")
+    invite = dict(line.partition(": ")[::2] for line in invitation.splitlines())
+    lab = make_worker().join(invite["join_url"], invite["code"])
+    (lab.workspace / "a.txt").write_text("a line\n" * 9000)
+    page = controller.text("file_grep", machine="lab", query="line", max_results=9000)
+    assert page.startswith("a.txt\n1:a line\n") and 28_000 < len(page) < 32_000
+    listed = {tool.name: tool for tool in controller.run(controller.client.list_tools).tools}
+    assert "machine" in listed["file_grep"].input_schema["properties"]

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from toolrig import Call, Caller, JsonObject, Runtime, ToolError
 from toolrig.base.errors import did_you_mean
+from toolrig.catalog.lean_list import lean_schema
 from toolrig.catalog.packs import Tool
 from toolrig.core.pipeline import record_unknown_tool
 from toolrig_generated.models.agents import AgentMode
@@ -38,6 +39,8 @@ class AgentTools:
         schemas = {name: limits.offered_schema(one, mode, self._scopes) for name, one in runtime.catalog.listed.items()}
         if extra:
             schemas[extra.spec.name] = limits.schema_of(extra)
+        if reads_text:
+            schemas = {name: lean_schema(schema) for name, schema in schemas.items() if schema}
         self._tools = {name: runtime.catalog.tools[name] for name, schema in schemas.items() if schema}
         self.offers = [
             Offer(name, self._tools[name].spec.descriptor["description"], schema)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from toolrig.base.errors import ToolrigError, did_you_mean
 from toolrig.base.model import JsonObject
 from toolrig.catalog.hooks import Hooks
-from toolrig.catalog.lean_list import lean_descriptor, unlisted_parameters
+from toolrig.catalog.lean_list import ListedTool, lean_listing
 from toolrig.catalog.packs import CORE_PACK, Pack, Tool, load_packs
 from toolrig.catalog.specs import Profile, ResultForm, ToolSpec
 from toolrig.catalog.translations import ENGLISH, load_translations, translate
@@ -81,17 +81,16 @@ class Catalog:
         """
         if self.results == "json":
             return [self.descriptor(tool.spec) for tool in self.listed.values()]
-        keep_notes = {tool.group for tool in self.listed.values() if tool.spec.policy.effect == "note"}
-        listing = []
+        for_models, for_apps = [], []
         for tool in self.listed.values():
-            descriptor = self.descriptor(tool.spec)
-            if not tool.spec.is_for_apps_only:
-                serves_tasks = tool.group in keep_notes or not descriptor["annotations"]["readOnlyHint"]
-                unlisted = unlisted_parameters(serves_tasks=serves_tasks, has_workers=has_workers)
-                listing.append(lean_descriptor(descriptor, tool.spec.mixin_parameters, unlisted))
+            spec = tool.spec
+            if not spec.is_for_apps_only:
+                for_models.append(
+                    ListedTool(tool.group, spec.policy.effect, spec.mixin_parameters, self.descriptor(spec))
+                )
             elif for_app_host:
-                listing.append(descriptor)
-        return listing
+                for_apps.append(self.descriptor(spec))
+        return lean_listing(for_models, has_workers=has_workers) + for_apps
 
     def descriptor(self, spec: ToolSpec) -> JsonObject:
         listed = spec.descriptor

@@ -4,10 +4,11 @@ Arguments are still checked against the full schema, so whatever the JSON listin
 """
 
 import json
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
 
 from toolrig.base.model import JsonObject
+from toolrig.catalog.specs import Effect
 
 # What belongs to one of several types, and moves with it into `anyOf`.
 _KEYS_OF_TYPE = {
@@ -19,29 +20,34 @@ _KEYS_OF_TYPE = {
 _ROOMY = {"maxLength": 100, "maxItems": 100, "maximum": 1000}
 
 
-def unlisted_parameters(*, serves_tasks: bool, has_workers: bool) -> frozenset[str]:
-    """The shared parameters that a lean listing of a tool leaves out. They are still accepted.
-
-    `serves_tasks` says that the tool changes something, or reads what is kept by task.
-    """
-    unlisted = {"purpose", "explanation", "idempotency_key"}
-    if not serves_tasks:
-        unlisted.add("logical_session_id")
-    if not has_workers:
-        unlisted.add("machine")
-    return frozenset(unlisted)
+class ListedTool(NamedTuple):
+    group: str
+    effect: Effect
+    mixin_parameters: Collection[str]
+    # As the JSON listing has it.
+    descriptor: JsonObject
 
 
-def lean_descriptor(descriptor: JsonObject, mixin_parameters: Collection[str], unlisted: Collection[str]) -> JsonObject:
-    """Only a mixin's parameter can be `unlisted`, and none of those is required."""
-    lean = {key: value for key, value in descriptor.items() if key != "outputSchema"}
-    schema = dict(descriptor["inputSchema"])
-    schema["properties"] = {
-        name: shape
-        for name, shape in schema["properties"].items()
-        if name not in mixin_parameters or name not in unlisted
-    }
-    required = [name for name in schema.pop("required", ()) if name not in mixin_parameters]
+def lean_listing(tools: Sequence[ListedTool], *, has_workers: bool = False) -> list[JsonObject]:
+    """The tools' descriptors. A shared parameter is listed only where a model has a use for it."""
+    keep_notes = {tool.group for tool in tools if tool.effect == "note"}
+    listing = []
+    for tool in tools:
+        unlisted = {"purpose", "explanation", "idempotency_key"}
+        # A read belongs to a task only where notes, such as todos, are kept by task.
+        if tool.effect == "read" and tool.group not in keep_notes:
+            unlisted.add("logical_session_id")
+        if not has_workers:
+            unlisted.add("machine")
+        listing.append(_lean_descriptor(tool, unlisted.intersection(tool.mixin_parameters)))
+    return listing
+
+
+def _lean_descriptor(tool: ListedTool, unlisted: Collection[str]) -> JsonObject:
+    lean = {key: value for key, value in tool.descriptor.items() if key != "outputSchema"}
+    schema = dict(lean["inputSchema"])
+    schema["properties"] = {name: shape for name, shape in schema["properties"].items() if name not in unlisted}
+    required = [name for name in schema.pop("required", ()) if name not in tool.mixin_parameters]
     if required:
         schema["required"] = required
     return {**lean, "inputSchema": lean_schema(schema)}

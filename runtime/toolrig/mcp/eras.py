@@ -1,4 +1,4 @@
-"""One stdio connection in either era of the protocol. The client's first request decides which."""
+"""One stdio connection in either era of the protocol. The client's first request, but for a probe, decides which."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -18,6 +18,8 @@ from toolrig.base.model import JsonObject
 
 Params = Mapping[str, Any] | None
 
+_DISCOVER = "server/discover"
+
 
 class ProtocolEras:
     def __init__(self, server: Server[Any], state: object, client: Outbound) -> None:
@@ -28,11 +30,13 @@ class ProtocolEras:
         self.is_new: bool | None = None
 
     def decide(self, method: str, params: Params) -> None:
-        if self.is_new is None:
+        # A client that tires of waiting for the answer to this goes on with `initialize`.
+        if self.is_new is None and method != _DISCOVER:
             self.is_new = method != "initialize" and _states_its_version(params)
 
     async def answer(self, request: DispatchContext[Any], method: str, params: Params) -> JsonObject:
-        if not self.is_new:
+        is_probe = self.is_new is None and _states_its_version(params)
+        if not self.is_new and not is_probe:
             if method != "initialize" and _states_its_version(params):
                 reason = "This connection began without a protocol version in `_meta`, so no request may have one."
                 raise MCPError(code=types.INVALID_REQUEST, message=reason)

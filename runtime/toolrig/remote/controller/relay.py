@@ -25,6 +25,7 @@ def on_behalf_of(call: Call) -> OnBehalfOf:
         unproven=caller.unproven,
         scopes=None if caller.scopes is None else sorted(caller.scopes),
         progress=caller.on_progress is not None,
+        reads_text=caller.reads_text,
         logical_session_id=call.logical_session_id,
     )
 

@@ -62,6 +62,8 @@ class OnBehalfOf(Body):
     scopes: list[str] | None
     # Whether the caller wants to hear of progress.
     progress: bool
+    # Whether the controller will show the result as text, so that pages are measured in that form.
+    reads_text: bool = False
     # For the worker's history of changes. The first release did not send it.
     logical_session_id: str | None = None
 

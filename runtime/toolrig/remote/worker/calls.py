@@ -182,6 +182,7 @@ def _caller(peer: Peer, given: OnBehalfOf) -> Caller:
         ask,
         on_progress,
         unproven=given.unproven,
+        reads_text=given.reads_text,
         relayed=True,
         relayed_session_id=given.logical_session_id,
     )
