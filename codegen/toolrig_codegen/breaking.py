@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from toolrig.base.model import JsonObject
 from toolrig_codegen import shapes
-from toolrig_codegen.breaking_values import input_breaks, output_breaks
+from toolrig_codegen.breaking_values import Break, input_breaks, output_breaks
 from toolrig_codegen.documents import Steps
 from toolrig_codegen.findings import Finding, without_waived
 from toolrig_codegen.model import SECTIONS, Pack, Shape, Tool
@@ -51,7 +51,7 @@ def _tool(pack: Pack, tool: Tool, old: JsonObject, new: JsonObject) -> Iterator[
         place = pack.documents[tool.place.file].place((*tool.steps, key)) if key else tool.place
         yield Finding(place, rule, f"`{tool.name}` {cause}", f"{tool.name}.{key}.{detail}" if detail else tool.name)
     for side, shape, breaks in (
-        ("input", tool.input, input_breaks(old["input"], new["input"])),
+        ("input", tool.input, [*input_breaks(_renamed(old, new), new["input"]), *_lost_aliases(old, new)]),
         ("output", tool.output or {}, output_breaks(old["output"], new["output"])),
     ):
         for rule, path, cause in breaks:
@@ -59,6 +59,31 @@ def _tool(pack: Pack, tool: Tool, old: JsonObject, new: JsonObject) -> Iterator[
             place = _locate(pack, tool.place.file, (*tool.steps, side), shape, names)
             subject = ".".join([tool.name, side, *names])
             yield Finding(place, rule, f"`{_name(path) or 'data'}` of `{tool.name}` {cause}", subject)
+
+
+def _renamed(old: JsonObject, new: JsonObject) -> JsonObject:
+    """The old input, with each parameter that has become an alias under its new name."""
+
+    def rename(flat: JsonObject, alias: str, current: str) -> JsonObject:
+        moved = {}
+        for path, facts in flat.items():
+            if "variants" in facts:
+                facts = {**facts, "variants": [rename(variant, alias, current) for variant in facts["variants"]]}
+            is_affected = path == alias or path.startswith((f"{alias}.", f"{alias}[]"))
+            moved[current + path.removeprefix(alias) if is_affected else path] = facts
+        return moved
+
+    flat: JsonObject = old["input"]
+    for alias, current in new["parameter_aliases"].items():
+        if current not in flat:
+            flat = rename(flat, alias, current)
+    return flat
+
+
+def _lost_aliases(old: JsonObject, new: JsonObject) -> Iterator[Break]:
+    for alias, current in old.get("parameter_aliases", {}).items():
+        if current in new["input"] and alias not in (*new["parameter_aliases"], *new["input"]):
+            yield "PARAMETER_NO_DELETE", alias, "was removed"
 
 
 def _behaviour(pack: Pack, tool: Tool, old: JsonObject, new: JsonObject) -> Iterator[tuple[str, str, str, str]]:

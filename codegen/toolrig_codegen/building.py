@@ -24,7 +24,7 @@ def build_pack(project: Project) -> Pack:
     """The project's specs as one model. Raises `SpecError` with every problem found."""
     files = load_specs(project)
     documents = [*files.common, *files.groups]
-    groups = [_group(document) for document in files.groups]
+    groups = [_group(project, document) for document in files.groups]
     types = {
         name: NamedType(name, shape, document.data.get("group", COMMON), document.place(("types", name)))
         for document in documents
@@ -38,7 +38,7 @@ def build_pack(project: Project) -> Pack:
         types=types,
         recursive_types=frozenset(recursive),
         mixins=_merged(files.common, "mixins"),
-        scopes=_merged(files.common, "scopes"),
+        scopes=_merged(documents, "scopes"),
         errors=_merged(documents, "errors"),
         every_tool_errors=[code for document in files.common for code in document.data.get("every_tool_errors", ())],
         waivers=[
@@ -85,7 +85,7 @@ def _merged(documents: Iterable[Document], section: str) -> dict[str, Any]:
     return {name: value for document in documents for name, value in document.data.get(section, {}).items()}
 
 
-def _group(document: Document) -> Group:
+def _group(project: Project, document: Document) -> Group:
     spec = document.data
     return Group(
         name=spec["group"],
@@ -95,9 +95,9 @@ def _group(document: Document) -> Group:
         guide=[GuideRow(row["need"], row["use"]) for row in spec.get("guide", ())],
         settings=spec.get("settings", {}),
         hooks=spec.get("hooks", {}),
-        tools=[_tool(document, "tools", name) for name in spec.get("tools", ())],
-        resources=[_tool(document, "resources", name) for name in spec.get("resources", ())],
-        prompts=[_tool(document, "prompts", name) for name in spec.get("prompts", ())],
+        tools=[_tool(project, document, "tools", name) for name in spec.get("tools", ())],
+        resources=[_tool(project, document, "resources", name) for name in spec.get("resources", ())],
+        prompts=[_tool(project, document, "prompts", name) for name in spec.get("prompts", ())],
     )
 
 
@@ -113,7 +113,7 @@ def _implied(section: str, spec: dict[str, Any]) -> dict[str, Any]:
     return {"effect": "read", "result": "text", "mime_type": mime_type}
 
 
-def _tool(document: Document, section: str, name: str) -> Tool:
+def _tool(project: Project, document: Document, section: str, name: str) -> Tool:
     spec = _implied(section, document.data[section][name]) | document.data[section][name]
     policy = {"effect": spec["effect"], "gated": spec.get("gated", False), "scopes": spec["scopes"]}
     parameter, cases = next(iter(spec.get("cases", {}).items()), (None, {}))
@@ -151,7 +151,8 @@ def _tool(document: Document, section: str, name: str) -> Tool:
         ui=spec.get("ui"),
         audit=spec.get("audit", True),
         sub_agents=spec.get("sub_agents", True),
-        checkpoint=spec.get("checkpoint", True),
+        # A standalone server has no tool that could restore a checkpoint.
+        checkpoint=spec.get("checkpoint", not project.standalone),
         errors=spec.get("errors", []),
         examples=[
             Example(

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 
 from toolrig.base.errors import ToolrigError
 
-_MODULES = {"codegen": ("babel", "datamodel_code_generator", "ruff", "watchfiles"), "docs": ("zensical",)}
+_MODULES = {"codegen": ("babel", "datamodel_code_generator", "hatchling", "ruff", "watchfiles"), "docs": ("zensical",)}
 
 
 def require_extra(extra: str) -> None:

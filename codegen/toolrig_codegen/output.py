@@ -15,7 +15,7 @@ from toolrig_codegen.rendering import NOTICE, Files
 
 def generate(project: Project, pack: Pack) -> Files:
     files = {path: text for emit in EMITTERS for path, text in emit(project, pack).items()}
-    return files | _formatted(project, {path: text for path, text in files.items() if path.suffix == ".py"})
+    return files | formatted(project, {path: text for path, text in files.items() if path.suffix == ".py"})
 
 
 def drift(project: Project, files: Files) -> dict[Path, str]:
@@ -62,7 +62,7 @@ def _was_generated(project: Project, path: Path) -> bool:
     return NOTICE.encode() in (project.root / path).read_bytes()
 
 
-def _formatted(project: Project, sources: Files) -> Files:
+def formatted(project: Project, sources: Files) -> Files:
     """One ruff run for all files, under the project's own rules, so that its `ruff check` passes."""
     first_party = [project.generated.name, project.handlers.name, *(["toolrig"] if project.is_core else [])]
     settings = ["--config", str(project.root / "pyproject.toml")]

@@ -60,6 +60,16 @@ class Project:
         return self.pack == CORE_PACK
 
     @property
+    def command(self) -> str:
+        """The program that serves this pack."""
+        return self.pack if self.standalone else "toolrig"
+
+    @property
+    def runtime_folder(self) -> str:
+        """Where a standalone server's wheel keeps its copy of toolrig's runtime."""
+        return f"{self.pack}_runtime"
+
+    @property
     def locales(self) -> Path:
         return self.schemas / "locales"
 

@@ -101,6 +101,11 @@ def _annotation(pack: Pack, shape: Shape, name: str, module: str, inside: tuple[
     return Annotation(" | ".join(_plain_types(shape, inner[0].code if inner else "object")), classes)
 
 
+def plain_annotation(shape: Shape) -> str:
+    """For an optional value, without any class."""
+    return " | ".join(dict.fromkeys([*_plain_types(shape, "object"), "None"]))
+
+
 def _plain_types(shape: Shape, item: str) -> Iterator[str]:
     declared = shape.get("type", "any")
     for kind in [declared] if isinstance(declared, str) else declared:

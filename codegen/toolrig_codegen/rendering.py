@@ -22,7 +22,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.globals.update(notice=NOTICE, cell=_table_cell)
+    environment.globals.update(notice=NOTICE, cell=_table_cell, literal=repr)
     return environment
 
 

@@ -97,8 +97,18 @@ def _tool(pack: Pack, tool: Tool) -> JsonObject:
         "errors": sorted({*tool.errors} - {*pack.every_tool_errors}),
         "scopes": {"*": list(tool.policy.scopes)} | {key: list(case.scopes) for key, case in tool.policy_cases.items()},
         "input": _flatten(shapes.inline(pack, shapes.parameters(pack, tool))),
+        "parameter_aliases": dict(_aliases(shapes.unfold(pack, tool.input), ROOT)),
         "output": _flatten(shapes.inline(pack, tool.output)) if tool.output is not None else {},
     }
+
+
+def _aliases(shape: Shape, path: str) -> Iterator[tuple[str, str]]:
+    """The path of each parameter's alias, with the path that it stands for. Outer ones come first."""
+    for steps, inner in shapes.children(shape):
+        step = {"properties": f".{steps[-1]}", "items": "[]", "additionalProperties": ".*"}.get(str(steps[0]), "")
+        for alias in inner.get("aliases", ()):
+            yield f"{path}.{alias}", path + step
+        yield from _aliases(inner, path + step)
 
 
 def _flatten(shape: Shape) -> JsonObject:

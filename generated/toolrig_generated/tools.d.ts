@@ -15,6 +15,7 @@ export type AuditEntry = {
   event: string;
   tool?: string;
   client?: string;
+  subject?: string;
   actor?: string;
   ok?: boolean;
   duration_ms?: number;

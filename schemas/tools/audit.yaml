@@ -16,6 +16,7 @@ types:
       event: {type: string, description: The kind of entry.}
       tool: {type: string, description: The tool.}
       client: {type: string, description: The client that called.}
+      subject: {type: string, description: Who signed in.}
       actor: {type: string, description: An agent or a person.}
       ok: {type: boolean, description: Whether it succeeded.}
       duration_ms: {type: number, description: How long it took.}

@@ -69,6 +69,15 @@ def test_a_rename_passes_while_it_keeps_an_alias(released):
     assert "TOOL_NO_DELETE `buy` was removed" in findings(released)
 
 
+def test_a_parameter_may_be_renamed_while_it_keeps_an_alias(released):
+    released.change("        item: {type", "        product: {aliases: [item], type")
+    released.change("required: [item]", "required: [product]")
+    released.change("{item: tea}", "{product: tea}")
+    released.run("breaking", "--against", "released.json", "--save", "released.json")
+    released.change("aliases: [item], ", "")
+    assert "PARAMETER_NO_DELETE `item` of `buy` was removed" in findings(released)
+
+
 def test_a_waiver_lets_one_lint_finding_pass(project):
     project.change(", description: What to buy.", "")
     project.change(", description: How many.", "")

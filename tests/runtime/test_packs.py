@@ -1,10 +1,12 @@
 from dataclasses import replace
 
 import pytest
+from click.testing import CliRunner
 from mcp import MCPError
 
 from toolrig import ToolrigError
 from toolrig.catalog.catalog import Catalog
+from toolrig.cli import main
 from toolrig.packs import load_packs
 
 
@@ -29,3 +31,10 @@ def test_a_packs_own_profile_serves_no_core_tool(probe_pack, make_rig):
 
 def test_a_core_profile_lists_a_named_packs_tools_too(probe_pack):
     assert {"probe_echo", "run_shell"} <= Catalog(load_packs(["probe"]), "coding").listed.keys()
+
+
+def test_a_token_for_a_scope_of_a_pack_that_is_not_named_says_how_to_name_it(workspace):
+    arguments = ["token", "create", "--workspace", str(workspace), "--scopes", "issues:read"]
+    output = CliRunner().invoke(main, arguments).output
+    assert "name the pack with --pack NAME" in output
+    assert "Did you mean" not in output

@@ -41,12 +41,10 @@ def add(lang: str) -> None:
     from toolrig_codegen import output
     from toolrig_codegen.building import build_pack
     from toolrig_codegen.i18n.catalogs import new_catalog
-    from toolrig_codegen.i18n.languages import locale_of
+    from toolrig_codegen.i18n.languages import normal_code
 
     project = Project.find(Path.cwd())
-    locale_of(lang)
-    language, *subtags = lang.replace("_", "-").split("-")
-    code = "-".join([language.lower(), *(tag.upper() if len(tag) == 2 else tag.title() for tag in subtags)])
+    code = normal_code(lang)
     path = project.locales / f"{code}.po"
     if code == ENGLISH or path.exists():
         raise ToolrigError(f"`{code}` is one of this pack's languages already.")

@@ -34,9 +34,11 @@ def emit_pack(project: Project, pack: Pack) -> Files:
     files = {
         project.generated / "__init__.py": f"# {NOTICE}\n",
         project.generated / "py.typed": "",
-        project.generated / "pack.py": render("pack.py", pack=pack, loaders=loaders, **names),
+        project.generated / "pack.py": render("pack.py", pack=pack, project=project, loaders=loaders, **names),
         project.generated / "bindings/__init__.py": f"# {NOTICE}\n",
     }
+    if project.standalone:
+        files[project.generated / "__main__.py"] = render("main.py", project=project, **names)
     for group in pack.groups:
         files[project.generated / f"bindings/{group.name}.py"] = render("bindings.py", group=group, **names)
     return files

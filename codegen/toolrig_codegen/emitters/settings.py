@@ -1,7 +1,13 @@
 """The settings reference, from the runtime's settings model and the groups' specs."""
 
+from collections.abc import Iterable
+
 from toolrig.base.model import Model
 from toolrig.settings import Settings
+from toolrig.settings.http import HttpSettings
+from toolrig.settings.permissions import PermissionSettings
+from toolrig.settings.server import ServerSettings
+from toolrig.settings.workers import WorkerSettings
 from toolrig_codegen import shapes
 from toolrig_codegen.emitters.reference import Row, rows
 from toolrig_codegen.i18n.prose import PHRASES
@@ -11,14 +17,22 @@ from toolrig_codegen.rendering import Files, render
 
 
 def emit_settings(project: Project, pack: Pack) -> Files:
-    sections = [(part.__doc__, _schema(part)) for part in reversed(Settings.__bases__)] if project.is_core else []
+    sections = [(part.__doc__, _schema(part)) for part in _runtime_parts(project)]
     sections += [(group.title, shapes.inline(pack, {"properties": dict(group.settings)})) for group in pack.groups]
     tables: dict[str | None, list[Row]] = {}
     for title, schema in sections:
         for row in rows(schema):
             tables.setdefault(title, []).append(row)
-    page = render("settings.md", tables=tables, words=PHRASES)
+    page = render("settings.md", tables=tables, words=PHRASES, command=project.command)
     return {project.reference / "settings.md": page} if tables else {}
+
+
+def _runtime_parts(project: Project) -> Iterable[type]:
+    if project.is_core:
+        return reversed(Settings.__bases__)
+    if project.standalone:
+        return (ServerSettings, PermissionSettings, HttpSettings, WorkerSettings)
+    return ()
 
 
 def _schema(part: type) -> Shape:

@@ -67,6 +67,13 @@ def locale_of(code: str) -> Locale:
         raise ToolrigError(f"`{code}` is not a language code. Use one such as fr, ko or pt-BR.") from error
 
 
+def normal_code(code: str) -> str:
+    """A language's code as its catalog is named: `pt_br` gives `pt-BR`. Refuses what is no language."""
+    locale_of(code)
+    language, *subtags = code.replace("_", "-").split("-")
+    return "-".join([language.lower(), *(tag.upper() if len(tag) == 2 else tag.title() for tag in subtags)])
+
+
 def _language(project: Project, code: str, messages: Sequence[Message]) -> Language:
     path = project.locales / f"{code}.po"
     catalog = CatalogFile.read(path, project.show(path))

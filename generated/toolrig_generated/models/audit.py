@@ -15,6 +15,7 @@ class AuditEntry(Model):
     event: str
     tool: str | None = None
     client: str | None = None
+    subject: str | None = None
     actor: str | None = None
     ok: bool | None = None
     duration_ms: float | None = None

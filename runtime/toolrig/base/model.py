@@ -39,3 +39,23 @@ def to_json_value(value: object) -> Any:
     if isinstance(value, list):
         return [to_json_value(item) for item in value]
     return value
+
+
+def to_arguments(model: BaseModel) -> JsonObject:
+    """The fields that were set, as JSON. A null that was set stays, as it may mean "clear this"."""
+    arguments: JsonObject = _with_nulls(model, model.model_dump(mode="json", exclude_unset=True))
+    return arguments
+
+
+def _with_nulls(value: object, dumped: Any) -> Any:
+    if isinstance(value, list):
+        return [_with_nulls(*pair) for pair in zip(value, dumped, strict=True)]
+    if isinstance(value, dict):
+        return {key: _with_nulls(value.get(key), item) for key, item in dumped.items()}
+    if not isinstance(value, BaseModel):
+        return dumped
+    for name, field in type(value).model_fields.items():
+        if name in value.model_fields_set:
+            key = field.alias or name
+            dumped[key] = _with_nulls(getattr(value, name), dumped.get(key))
+    return dumped

@@ -7,7 +7,7 @@ from toolrig.base.errors import ToolrigError, did_you_mean
 from toolrig.base.model import JsonObject
 from toolrig.catalog.hooks import Hooks
 from toolrig.catalog.lean_list import ListedTool, lean_listing
-from toolrig.catalog.packs import CORE_PACK, Pack, Tool, load_packs
+from toolrig.catalog.packs import Pack, Tool, built_in_pack, load_packs
 from toolrig.catalog.specs import Profile, ResultForm, ToolSpec
 from toolrig.catalog.translations import ENGLISH, load_translations, translate
 
@@ -108,7 +108,9 @@ class Catalog:
                 raise ToolrigError(f"Unknown group or tool `{name}`.{hint} Groups: {', '.join(groups)}.")
 
     def hooks(self) -> Iterator[Hooks]:
-        return (group.hooks for pack in self.packs for group in pack.groups)
+        for pack in self.packs:
+            yield pack.hooks
+            yield from (group.hooks for group in pack.groups)
 
 
 def _by_name(packs: Sequence[Pack]) -> dict[str, Tool]:
@@ -127,8 +129,8 @@ def _by_name(packs: Sequence[Pack]) -> dict[str, Tool]:
 def _is_listed(tool: Tool, profile: Profile) -> bool:
     if tool.spec.name in profile.tools:
         return True
-    # An outside pack that has no say in the profile was named on purpose. The core pack loads without being named.
-    return tool.pack.name != CORE_PACK and profile.name not in tool.pack.profiles
+    # An outside pack that has no say in the profile was named on purpose. The built-in one was not.
+    return tool.pack.name != built_in_pack() and profile.name not in tool.pack.profiles
 
 
 def without_parameters(schema: JsonObject, hidden: frozenset[str]) -> JsonObject:

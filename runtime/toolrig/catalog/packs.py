@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from pydantic_core import from_json
 
 from toolrig.base.errors import ToolrigError, did_you_mean
 from toolrig.base.model import Model
+from toolrig.base.product import product
 from toolrig.catalog.hooks import Hooks
 from toolrig.catalog.specs import Profile, ToolSpec
 from toolrig.catalog.stubs import Binding
@@ -45,6 +46,8 @@ class Pack:
     package: str
     folder: Path
     groups: Sequence[Group]
+    # Besides those of its groups.
+    hooks: Hooks = field(default_factory=Hooks)
 
     def read(self, name: str) -> Any:
         """One of the pack's generated JSON files."""
@@ -80,15 +83,23 @@ class Pack:
         return model
 
 
+def built_in_pack() -> str:
+    """The pack that loads without being named: toolrig's core, or a standalone server's own."""
+    return product().name if product().is_standalone else CORE_PACK
+
+
 def load_packs(names: Iterable[str] = ()) -> list[Pack]:
     """The built-in pack, then the named ones. An installed pack that is not named is never imported."""
     installed = {entry.name: entry for entry in entry_points(group="toolrig.packs")}
+    if product().is_standalone:
+        installed.pop(CORE_PACK, None)
+        installed[product().name] = EntryPoint(product().name, f"{product().module}.pack:PACK", "toolrig.packs")
     packs = []
-    for name in dict.fromkeys([CORE_PACK, *names]):
+    for name in dict.fromkeys([built_in_pack(), *names]):
         if name not in installed:
             raise ToolrigError(
                 f"No pack named `{name}` is installed.{did_you_mean(name, installed)} "
-                "Install it into toolrig's environment, by path or git URL."
+                f"Install it into {product().name}'s environment, by path or git URL."
             )
         try:
             packs.append(installed[name].load())

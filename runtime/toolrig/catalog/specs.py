@@ -15,6 +15,8 @@ Mode: TypeAlias = Literal["auto", "guarded", "ask", "allowlist", "plan", "readon
 ResultForm: TypeAlias = Literal["json", "text"]
 
 REMOTE_SCOPE = "remote:use"
+# A call with "json" under this key of its `_meta` gets JSON, even from a server that is set to answer in text.
+RESULTS_KEY = "toolrig/results"
 
 
 @dataclass(frozen=True, slots=True)

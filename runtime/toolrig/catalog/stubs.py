@@ -42,6 +42,10 @@ class Stub(Generic[Input, Output]):
         output = self._output.validate_python(result.data, extra="ignore")
         return Reply(output, result.message, result.images, result.meta)
 
+    def parse(self, data: object) -> Output:
+        """A result's data as its type. Keys that a newer server has added are kept."""
+        return self._output.validate_python(data, extra="allow")
+
     async def send(self, channel: Channel, arguments: JsonObject) -> Result:
         """Pass on arguments that are valid already, and leave the result as it comes."""
         return await channel.invoke(self.name, arguments)

@@ -7,19 +7,20 @@ from typing import Any
 import click
 
 from toolrig.base.errors import ToolrigError
+from toolrig.base.product import product
 from toolrig.catalog.hooks import Lazy
 from toolrig.catalog.packs import load_packs
 from toolrig.settings import Settings
 from toolrig.settings.sources import Sources
-from toolrig.version import __version__
-
-_COMMAND_PACKAGES = ("toolrig.cli.commands", "toolrig_codegen.commands")
 
 
 def _modules() -> dict[str, str]:
+    packages = ["toolrig.cli.commands"]
+    if not product().is_standalone:
+        packages.append("toolrig_codegen.commands")
     return {
-        module.name.replace("_", "-"): f"{package}.{module.name}"
-        for package in _COMMAND_PACKAGES
+        module.name.strip("_").replace("_", "-"): f"{package}.{module.name}"
+        for package in packages
         for module in pkgutil.iter_modules(import_module(package).__path__)
     }
 
@@ -54,7 +55,11 @@ class _Commands(click.Group):
             raise SystemExit(1) from error
 
 
-@click.group(cls=_Commands, name="toolrig")
-@click.version_option(__version__, prog_name="toolrig", message="%(prog)s %(version)s")
-def main() -> None:
-    """Give AI agents a real machine to work on."""
+def command_line() -> click.Group:
+    """The commands of the server that this process is."""
+    server = product()
+    group = _Commands(name=server.name, help=server.description)
+    return click.version_option(server.version, prog_name=server.name, message="%(prog)s %(version)s")(group)
+
+
+main = command_line()

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from toolrig.assembly import build_runtime
+from toolrig.base.product import product
 from toolrig.base.signals import on_stop_signals
 from toolrig.core.runtime import Runtime
 from toolrig.settings.sources import Sources
@@ -21,7 +22,8 @@ Outcome = TypeVar("Outcome")
 def run_with_runtime(flags: Mapping[str, Any], work: Callable[[Runtime], Awaitable[Outcome]]) -> Outcome:
     async def main() -> Outcome:
         async with build_runtime(Sources(flags)) as runtime:
-            logging.basicConfig(level=runtime.settings.log_level.upper(), format="toolrig: %(levelname)s %(message)s")
+            line = f"{product().name}: %(levelname)s %(message)s"
+            logging.basicConfig(level=runtime.settings.log_level.upper(), format=line)
             return await work(runtime)
 
     let_children_be_interrupted()

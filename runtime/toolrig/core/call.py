@@ -40,6 +40,8 @@ class Caller:
     client_asker: ClientAsker | None = None
     # What its commands leave in the background is ended with them.
     foreground_only: bool = False
+    # Who signed in, as an outside issuer's token names them. None for every other caller.
+    subject: str | None = None
     # It is shown results as lean text, so pages are measured in that form.
     reads_text: bool = False
     # Set by a transport once the call's result can no longer reach the caller.

@@ -13,10 +13,13 @@ if TYPE_CHECKING:
 
 def new_entry(runtime: "Runtime", event: str, caller: "Caller", entry_id: str | None = None) -> JsonObject:
     """The keys that every audit entry has."""
-    return {
+    entry: JsonObject = {
         "id": entry_id or "e_" + os.urandom(8).hex(),
         "ts": round(runtime.clock(), 3),
         "event": event,
         "client": clip(caller.client),
         "actor": caller.actor,
     }
+    if caller.subject:
+        entry["subject"] = clip(caller.subject)
+    return entry

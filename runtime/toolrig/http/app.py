@@ -12,6 +12,7 @@ from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp
 
 from toolrig.core.runtime import Runtime
+from toolrig.http.auth.issuer import Issuer
 from toolrig.http.auth.scopes import known_scopes
 from toolrig.http.auth.tokens import Tokens
 from toolrig.http.endpoints import Endpoint
@@ -26,7 +27,8 @@ def common_endpoints(runtime: Runtime) -> list[Endpoint]:
 
 
 def build_app(runtime: Runtime, site: Site, endpoints: Iterable[Endpoint], *, check_tokens: bool = True) -> ASGIApp:
-    verify = runtime.services.get(Tokens).verify if check_tokens else None
+    judge = runtime.services.get(Issuer) if runtime.settings.oauth_issuer else runtime.services.get(Tokens)
+    verify = judge.verify if check_tokens else None
     offered = list(known_scopes(runtime.catalog.packs))
 
     def guarded(endpoint: Endpoint) -> BaseRoute:

@@ -7,6 +7,8 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from toolrig.base.product import product
+from toolrig.http.auth.issuer import IssuerUnreachable
 from toolrig.http.auth.tokens import Token
 from toolrig.http.endpoints import TOKEN_KEY
 from toolrig.http.site import MCP_PATH, RESOURCE_METADATA_PATH, Site
@@ -103,8 +105,12 @@ class RequireToken:
         scheme, _, text = Headers(scope=scope).get("authorization", "").partition(" ")
         if scheme.lower() != "bearer":
             header = {"WWW-Authenticate": challenge(self._site, self._offered)}
-            return refusal(401, "unauthorized", "Send a bearer token, from OAuth or `toolrig token create`.", header)
-        token = await self._verify(text.strip(), self._site.resource)
+            advice = f"Send a bearer token, from OAuth or `{product().name} token create`."
+            return refusal(401, "unauthorized", advice, header)
+        try:
+            token = await self._verify(text.strip(), self._site.resource)
+        except IssuerUnreachable:
+            return refusal(503, "temporarily_unavailable", "The issuer's keys cannot be fetched. Try again later.")
         if token is None:
             return self._refuse(401, self._offered, "invalid_token", "The token is unknown, expired or revoked.")
         if missing := [name for name in self._needed if name not in token.scopes]:

@@ -63,10 +63,15 @@ class Listener(Service):
             site = self._site or await self._open_on_demand()
         return site.base_url
 
-    async def of_another_server(self) -> str | None:
-        """The base URL of a live server on the same state folder. It serves the `on_demand` endpoints."""
+    async def of_another_server(self, *, http_only: bool = False) -> str | None:
+        """The base URL of a live server on the same state folder. It serves the `on_demand` endpoints.
+
+        With `http_only`, it is a `serve --http`, which serves them all.
+        """
         store, instance = self.runtime.store, self.runtime.services.get(Instance)
         for row in await store.read(store.rows, _TABLES, "SELECT * FROM listeners ORDER BY on_demand, opened_at DESC"):
+            if http_only and row["on_demand"]:
+                continue
             if row["instance"] != instance.id and instance.is_alive(row["instance"]):
                 return str(row["base_url"])
         return None

@@ -65,4 +65,5 @@ def _identify(context: Context) -> Caller:
 
 def _user(token: Token) -> AuthenticatedUser:
     client_id = token.grant.client_id or token.grant.id
-    return AuthenticatedUser(AccessToken(token="", client_id=client_id, scopes=list(token.scopes)))
+    access = AccessToken(token="", client_id=client_id, scopes=list(token.scopes), subject=token.subject)
+    return AuthenticatedUser(access)

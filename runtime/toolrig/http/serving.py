@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager, suppress
 from starlette.routing import Route
 
 from toolrig.base.errors import ToolrigError
+from toolrig.base.product import product
 from toolrig.base.signals import on_stop_signals
 from toolrig.core.runtime import Runtime
 from toolrig.http.app import build_app, common_endpoints
@@ -39,11 +40,13 @@ async def serve_http(runtime: Runtime) -> None:
 async def serving(runtime: Runtime) -> AsyncIterator[tuple[Site, list[Endpoint]]]:
     settings = runtime.settings
     oauth = settings.http_auth == "oauth"
+    if settings.oauth_issuer and not oauth:
+        raise ToolrigError("--auth none would let in everyone, though `oauth_issuer` is set. Remove one of them.")
     with bind(settings.http_host, settings.http_port) as bound:
         site = Site.of(settings.http_host, bound, settings.public_url)
         if not (oauth or site.is_loopback):
             raise ToolrigError(
-                f"--auth none would give a shell to everyone who reaches {site.host}. "
+                f"--auth none would open every tool to everyone who reaches {site.host}. "
                 "Leave OAuth on, or listen on loopback."
             )
         listening = listen(bound)
@@ -66,19 +69,20 @@ async def serving(runtime: Runtime) -> AsyncIterator[tuple[Site, list[Endpoint]]
 
 def _greeting(runtime: Runtime, site: Site) -> list[str]:
     lines = []
-    if runtime.settings.http_auth == "oauth":
+    if runtime.settings.oauth_issuer:
+        audience = runtime.settings.oauth_audience or site.resource
+        lines.append(f"Accepting tokens that {runtime.settings.oauth_issuer} issues for {audience}")
+    elif runtime.settings.http_auth == "oauth":
         owner = runtime.services.get(Owner)
         # A log file gets the secret only once.
         if sys.stderr.isatty() or not owner.has_secret:
             lines.append(f"Owner's secret, for approving clients: {owner.secret()}")
         else:
-            showing = shlex.join(["toolrig", "token", "secret", "--state-dir", str(runtime.state_dir)])
+            showing = shlex.join([product().name, "token", "secret", "--state-dir", str(runtime.state_dir)])
             lines.append(f"To see the owner's secret, for approving clients, run: {showing}")
-        if site.is_exposed_in_the_clear:
-            lines.append(
-                "WARNING: tokens cross the network in the clear. Put an HTTPS proxy in front; see --public-url."
-            )
-    elif site.public_url:
+    if runtime.settings.http_auth == "oauth" and site.is_exposed_in_the_clear:
+        lines.append("WARNING: tokens cross the network in the clear. Put an HTTPS proxy in front; see --public-url.")
+    if runtime.settings.http_auth == "none" and site.public_url:
         lines.append(
             f"WARNING: AUTHENTICATION IS OFF. Anyone who reaches {site.public_url} can run commands as you. "
             "Remove --auth none, unless your proxy checks who is calling."

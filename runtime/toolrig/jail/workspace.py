@@ -13,10 +13,11 @@ from typing import BinaryIO
 
 from toolrig.base.atomic import write_atomically
 from toolrig.base.errors import ToolError, from_os_error
+from toolrig.base.product import product
 from toolrig.jail import near_paths
 from toolrig.jail.denied_paths import DeniedPaths, controls_client, controls_git
 
-SCRATCH_FOLDER = ".toolrig"
+SCRATCH_FOLDER = f".{product().name}"
 
 _WALKS_BY_DESCRIPTOR = os.open in os.supports_dir_fd
 _NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)

@@ -11,8 +11,9 @@ from mcp.server.context import CallNext, ServerRequestContext
 from mcp.server.lowlevel import Server
 
 from toolrig.base.model import JsonObject
+from toolrig.base.product import product
 from toolrig.base.results import Result
-from toolrig.catalog.specs import ToolSpec
+from toolrig.catalog.specs import RESULTS_KEY, ToolSpec
 from toolrig.core.call import Caller
 from toolrig.core.runtime import Runtime
 from toolrig.mcp.content import to_call_result, to_list_result
@@ -20,7 +21,6 @@ from toolrig.mcp.elicitation import asks_by_reply
 from toolrig.mcp.exchange import Exchange, SuspendedCalls
 from toolrig.mcp.extending import extend, hooks_of
 from toolrig.mcp.instructions import instructions
-from toolrig.version import __version__
 
 Context: TypeAlias = ServerRequestContext[Any, Any]
 Identify: TypeAlias = Callable[[Context], Caller]
@@ -38,14 +38,14 @@ def build_server(runtime: Runtime, identify: Identify = local_owner, *, cancels_
     """With `cancels_once`, the transport promises plain asyncio cancellation, which spares most calls a second task."""
     tools = _Tools(runtime, identify, cancels_once)
     server: Server[Any] = Server(
-        "toolrig",
-        version=__version__,
+        product().name,
+        version=product().version,
         instructions=instructions(runtime),
         get_tool_input_schema=tools.input_schema,
         on_list_tools=tools.list,
         on_call_tool=tools.call,
     )
-    # The SDK's only middleware opens a tracing span for each message, which nothing here exports.
+    # The SDK's only middleware opens a tracing span for each message. The pipeline opens one for each call.
     server.middleware.clear()
     extend(server, hooks_of(runtime, identify))
     # It answers by itself, so any later middleware must go in front of it.
@@ -94,7 +94,8 @@ class _Tools:
         tool = self._runtime.catalog.find_listed(params.name)
         if tool is None:
             raise MCPError(code=types.INVALID_PARAMS, message=self._runtime.unknown_tool(params.name, caller).message)
-        if self._runtime.settings.results == "text" and not _is_read_by_an_app(tool.spec, context):
+        is_for_a_program = _is_read_by_an_app(tool.spec, context) or (context.meta or {}).get(RESULTS_KEY) == "json"
+        if self._runtime.settings.results == "text" and not is_for_a_program:
             caller = replace(caller, reads_text=True)
         if params.request_state is None:
             exchange = Exchange(self._runtime, self._suspended, context, params, caller)

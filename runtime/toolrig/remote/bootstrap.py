@@ -68,7 +68,7 @@ def main() -> None:
     bundle = _download(given.url + BUNDLE_PATH + ("" if has_pip else "?pip=1"), given.code)
     contents = json.loads(bundle.read(CONTENTS))
     python = _install(bundle, contents)
-    command = [str(python), "-P", "-m", "toolrig", "worker", "join", *sys.argv[1:]]
+    command = [str(python), "-P", "-m", contents["module"], "worker", "join", *sys.argv[1:]]
     command += [flag for pack in contents["packs"] for flag in ("--pack", pack)]
     if os.name == "nt":
         sys.exit(subprocess.call(command))
@@ -95,7 +95,7 @@ def _install(bundle: zipfile.ZipFile, contents: dict[str, list[str]]) -> Path:
     finished = home / "installed"
     if finished.exists():
         return python
-    print(f"Installing toolrig into {home}", file=sys.stderr)
+    print(f"Installing into {home}", file=sys.stderr)
     with tempfile.TemporaryDirectory() as folder:
         bundle.extractall(folder)
         lent = [_unpacked_pip(Path(folder, name)) for name in contents["pip"]]

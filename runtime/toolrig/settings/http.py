@@ -23,6 +23,22 @@ class HttpSettings(Model):
     oauth_allow_hosts: list[str] = Field(
         default=[], description="Hosts whose client ID metadata documents are fetched although they are not public."
     )
+    oauth_issuer: str | None = Field(
+        default=None, description="An outside issuer whose tokens are accepted, exactly as their `iss` names it."
+    )
+    oauth_audience: str | None = Field(
+        default=None, description="The `aud` that those tokens must have. Unset: this server's /mcp URL."
+    )
+    oauth_jwks_url: str | None = Field(
+        default=None, description="Where that issuer's keys are. Unset: where its metadata says."
+    )
+
+    @field_validator("oauth_issuer", "oauth_jwks_url")
+    @classmethod
+    def _safe_to_trust(cls, url: str | None) -> str | None:
+        if url is not None and not is_safe_to_trust(url):
+            raise ValueError("give an https URL; plain http is for this machine only")
+        return url
 
     @field_validator("public_url")
     @classmethod
@@ -33,6 +49,14 @@ class HttpSettings(Model):
     @classmethod
     def _origins(cls, urls: list[str]) -> list[str]:
         return [_origin(url) for url in urls]
+
+
+def is_safe_to_trust(url: str) -> bool:
+    """Whether nobody on the way could swap the keys that are fetched from this URL."""
+    parts = urlsplit(url)
+    if parts.scheme == "http":
+        return parts.hostname in ("localhost", "127.0.0.1", "::1")
+    return parts.scheme == "https" and bool(parts.hostname)
 
 
 def _origin(text: str) -> str:

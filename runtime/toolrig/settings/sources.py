@@ -14,19 +14,19 @@ from pydantic import ValidationError
 
 from toolrig.base.errors import ToolrigError, did_you_mean
 from toolrig.base.model import Model
+from toolrig.base.product import product
 
 AModel = TypeVar("AModel", bound=Model)
 
-_PREFIX = "TOOLRIG_"
-
 
 def config_folder() -> Path:
-    return Path(os.environ.get("TOOLRIG_CONFIG_DIR") or platformdirs.user_config_path("toolrig"))
+    moved = os.environ.get(f"{product().settings_prefix}CONFIG_DIR")
+    return Path(moved or platformdirs.user_config_path(product().name))
 
 
 def user_state_folder() -> Path:
     """State that belongs to the user and not to one workspace."""
-    return platformdirs.user_state_path("toolrig")
+    return platformdirs.user_state_path(product().name)
 
 
 def default_state_folder(workspace: Path) -> Path:
@@ -45,9 +45,10 @@ class Sources:
         self.file = config_folder() / "config.toml"
         self._from_file = _read_file(self.file)
         self._given = {name: _Given(value, f"`{name}` in {self.file}") for name, value in self._from_file.items()}
+        prefix = product().settings_prefix
         for variable, text in os.environ.items():
-            if variable.startswith(_PREFIX) and text:
-                self._given[variable.removeprefix(_PREFIX).lower()] = _Given(text, variable)
+            if variable.startswith(prefix) and text:
+                self._given[variable.removeprefix(prefix).lower()] = _Given(text, variable)
         for name, value in (flags or {}).items():
             if value is not None and value != ():
                 self._given[name] = _Given(value, "--" + name.replace("_", "-"))

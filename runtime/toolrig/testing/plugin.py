@@ -8,6 +8,8 @@ from typing import Any
 
 import pytest
 
+from toolrig.base.product import product
+from toolrig.catalog.packs import load_packs
 from toolrig.cli.running import let_children_be_interrupted
 from toolrig.testing.client import Session
 from toolrig.testing.servers import in_process, over_stdio
@@ -20,13 +22,17 @@ def pytest_configure() -> None:
 @pytest.fixture
 def workspace(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Path:
     """An empty workspace. The user's own settings and state are out of reach for the test and its children."""
-    for variable in [name for name in os.environ if name.startswith("TOOLRIG_")]:
+    prefix = product().settings_prefix
+    for variable in [name for name in os.environ if name.startswith(prefix)]:
         monkeypatch.delenv(variable)
-    monkeypatch.setenv("TOOLRIG_CONFIG_DIR", str(tmp_path / "config"))
-    monkeypatch.setenv("TOOLRIG_STATE_DIR", str(tmp_path / "state"))
+    monkeypatch.setenv(f"{prefix}CONFIG_DIR", str(tmp_path / "config"))
+    monkeypatch.setenv(f"{prefix}STATE_DIR", str(tmp_path / "state"))
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "user-state"))
     # A test that wants an embedding model, and its download, has to ask for it.
     monkeypatch.setenv("TOOLRIG_MEMORY_EMBEDDINGS", "false")
+    if product().is_standalone:
+        # So that a server process finds the project, though it is not installed.
+        monkeypatch.setenv("PYTHONPATH", str(load_packs()[0].folder.parent), prepend=os.pathsep)
     folder = tmp_path / "workspace"
     folder.mkdir()
     return folder

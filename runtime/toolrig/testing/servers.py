@@ -12,6 +12,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 from toolrig.assembly import build_runtime
+from toolrig.base.product import product
 from toolrig.cli.running import new_event_loop
 from toolrig.core.call import Caller
 from toolrig.core.runtime import Runtime
@@ -42,8 +43,8 @@ def over_stdio(
 ) -> Iterator[Session]:
     """A `toolrig serve` process of its own."""
     launch = StdioServerParameters(
-        command=TOOLRIG[0],
-        args=[*TOOLRIG[1:], "serve", "--workspace", str(workspace), *flags],
+        command=sys.executable,
+        args=[*product().launch[1:], "serve", "--workspace", str(workspace), *flags],
         env={**os.environ, **(env or {})},
     )
     packs = [flags[index + 1] for index, flag in enumerate(flags) if flag == "--pack"]

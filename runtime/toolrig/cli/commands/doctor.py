@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
+from toolrig.base.product import product
 from toolrig.catalog.hooks import Check
 from toolrig.cli import options
 from toolrig.cli.running import run_with_runtime
 from toolrig.core.runtime import Runtime
-from toolrig.version import __version__
 
 
 @click.command("doctor")
@@ -33,7 +33,8 @@ def command(**flags: Any) -> None:
 
 def _checks(runtime: Runtime) -> Iterator[Check]:
     listed = f"{len(runtime.catalog.listed)} tools in the {runtime.catalog.profile.name} profile"
-    yield Check("toolrig", True, f"{__version__} on Python {platform.python_version()}, {listed}, {runtime.mode} mode")
+    versions = f"{product().version} on Python {platform.python_version()}"
+    yield Check(product().name, True, f"{versions}, {listed}, {runtime.mode} mode")
     yield Check("settings", True, f"{runtime.sources.file}{'' if runtime.sources.file.exists() else ' (not created)'}")
     for name, folder in (("workspace", runtime.workspace.root), ("state", runtime.state_dir)):
         writable = os.access(folder, os.W_OK)

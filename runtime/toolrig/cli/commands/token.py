@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import click
 
 from toolrig.base.errors import ToolrigError, did_you_mean
+from toolrig.base.product import product
 from toolrig.cli import options
 from toolrig.cli.running import run_with_runtime
 from toolrig.core.runtime import Runtime
@@ -79,7 +80,7 @@ def revoke(id_or_token: str, **flags: Any) -> None:
         token = tokens.find("access", id_or_token) or tokens.find("refresh", id_or_token)
         grant_id = token.grant.id if token else id_or_token
         if not tokens.revoke(grant_id):
-            raise ToolrigError(f"{runtime.state_dir} has no such token. `toolrig token list` shows the ids.")
+            raise ToolrigError(f"{runtime.state_dir} has no such token. `{product().name} token list` shows the ids.")
         return grant_id
 
     click.echo(f"Revoked {_run(flags, end)}.")
@@ -115,8 +116,14 @@ def _chosen(text: str, known: Mapping[str, str]) -> list[str]:
     names = list(known) if text == "all" else text.replace(",", " ").split()
     for name in names or [""]:
         if name not in known:
-            raise ToolrigError(f"Unknown scope `{name}`.{did_you_mean(name, known)} Known: {', '.join(known)}.")
+            raise ToolrigError(f"Unknown scope `{name}`.{_advice(name, known)} Known: {', '.join(known)}.")
     return list(dict.fromkeys(names))
+
+
+def _advice(scope: str, known: Mapping[str, str]) -> str:
+    if product().is_standalone:
+        return did_you_mean(scope, known)
+    return did_you_mean(scope, known, cutoff=0.8) or " If it belongs to a pack, name the pack with --pack NAME."
 
 
 def _run(flags: Mapping[str, Any], work: Callable[[Runtime], Outcome]) -> Outcome:

@@ -2,12 +2,14 @@ import asyncio
 import shlex
 import sys
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import click
 
 from toolrig.base.errors import ToolrigError
+from toolrig.base.product import product
 from toolrig.base.signals import on_stop_signals
 from toolrig.cli import options
 from toolrig.cli.running import run_with_runtime
@@ -28,7 +30,7 @@ def command() -> None:
 
 @command.command()
 @click.argument("url")
-@click.option("--code", required=True, help="The code of an invite from remote_manage.")
+@click.option("--code", required=True, help="The code of an invite, from `worker invite` or remote_manage.")
 @click.option("--allow-http", is_flag=True, help="Accept plain http to a host other than this one.")
 @click.option("--service", is_flag=True, help="Install a service instead of running in the foreground.")
 @options.place
@@ -63,7 +65,7 @@ def join(url: str, code: str, allow_http: bool, service: bool, **flags: Any) -> 
                 sandbox_allow_hosts=settings.sandbox_allow_hosts if settings.sandbox else [],
             )
             identities.save(identity, state_dir)
-            again = [sys.executable, "-P", "-m", "toolrig", "worker", "run", "--state-dir", str(state_dir)]
+            again = [*product().launch, "worker", "run", "--state-dir", str(state_dir)]
             _say(f"Joined as {name}. To start it again later: {shlex.join(again)}")
             if unit is None:
                 await _serve(runtime, identity)
@@ -92,6 +94,54 @@ def run(**flags: Any) -> None:
         chosen["sandbox_allow_hosts"] = tuple(identity.sandbox_allow_hosts)
     with identities.exclusively(state_dir):
         run_with_runtime({**chosen, "state_dir": state_dir}, lambda runtime: _serve(runtime, identity))
+
+
+@command.command()
+@click.option("--name", help="The worker's name. Default: its host name.")
+@click.option("--workdir", help="Its workspace. Default: the folder that it joins from.")
+@click.option("--minutes", type=click.IntRange(1, 10080), default=10, show_default=True, help="The invite's lifetime.")
+@options.place
+def invite(name: str | None, workdir: str | None, minutes: int, **flags: Any) -> None:
+    """On the controller: print the command that makes another computer a worker."""
+    from toolrig.http.listener import Listener
+    from toolrig.remote.controller.join_commands import JoinCommands
+    from toolrig.remote.controller.registry import Registry
+
+    async def issue(runtime: Runtime) -> JoinCommands:
+        url = await runtime.services.get(Listener).of_another_server(http_only=True)
+        if url is None:
+            raise ToolrigError(
+                f"No `{product().name} serve --http` is running with the state folder {runtime.state_dir}. "
+                "Start one, or pass its --workspace or --state-dir."
+            )
+        code, _ = await runtime.store.run(runtime.services.get(Registry).invite, name, workdir, minutes * 60, 1)
+        return JoinCommands(url, code)
+
+    commands = run_with_runtime(flags, issue)
+    _say(f"Run this on the other computer, which needs Python 3.11 or newer. {commands.caveat}".strip())
+    click.echo(commands.posix())
+
+
+@command.command("list")
+@options.place
+def list_workers(**flags: Any) -> None:
+    """On the controller: list the workers that have joined."""
+    from toolrig.remote.controller.registry import Registry
+
+    for worker in run_with_runtime(flags, lambda runtime: runtime.store.read(runtime.services.get(Registry).all)):
+        seen = datetime.fromtimestamp(worker.last_seen)
+        click.echo(f"{worker.name}  last seen {seen:%Y-%m-%d %H:%M}  {worker.workdir}")
+
+
+@command.command()
+@click.argument("name")
+@options.place
+def revoke(name: str, **flags: Any) -> None:
+    """On the controller: disconnect a worker for good."""
+    from toolrig.remote.controller.fleet import Fleet
+
+    run_with_runtime(flags, lambda runtime: runtime.services.get(Fleet).revoke(name))
+    click.echo(f"Revoked {name}.")
 
 
 @command.group("service")

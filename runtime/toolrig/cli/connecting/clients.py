@@ -9,6 +9,7 @@ from pathlib import Path
 import platformdirs
 
 from toolrig.base.model import JsonObject
+from toolrig.base.product import product
 from toolrig.cli.connecting.launch import Launch
 
 _START_TIMEOUT_S = 30
@@ -36,7 +37,7 @@ class Setup:
 
     @property
     def document(self) -> JsonObject:
-        return {self.section: {"toolrig": self.server}, **self.extra}
+        return {self.section: {product().name: self.server}, **self.extra}
 
 
 def _server(launch: Launch, reference: str | None = None) -> JsonObject:
@@ -51,7 +52,7 @@ def _server(launch: Launch, reference: str | None = None) -> JsonObject:
 def _claude_code(launch: Launch) -> Setup:
     """It hands its whole environment on, and its own limit on a call is long enough."""
     variables = [part for name, value in launch.variables.items() for part in ("-e", f"{name}={value}")]
-    command = shlex.join(["claude", "mcp", "add", "toolrig", *variables, "--", *launch.command])
+    command = shlex.join(["claude", "mcp", "add", product().name, *variables, "--", *launch.command])
     file = launch.workspace / ".mcp.json"
     waiting = " ".join(f"{name}={value}" for name, value in CLAUDE_CODE_WAITING.items())
     advice = f"`claude -p` does not wait for its servers, unless you set {waiting}.\nRun this in your project:"

@@ -13,6 +13,7 @@ import tomlkit
 from toolrig.base.atomic import write_atomically
 from toolrig.base.errors import ToolrigError
 from toolrig.base.model import JsonObject
+from toolrig.base.product import product
 from toolrig.cli.connecting.clients import Setup
 
 
@@ -44,7 +45,7 @@ def merge_into(file: Path, setup: Setup) -> str:
     backup = _unused_backup(file)
     write_atomically(backup, before, mode=mode, durable=True, replace=False)
     write_atomically(target, merged.encode(), mode=mode, durable=True)
-    return f"Merged toolrig into {file}. The old file is {backup}."
+    return f"Merged {product().name} into {file}. The old file is {backup}."
 
 
 def _parsed(content: bytes, file: Path) -> Any:
@@ -62,11 +63,11 @@ def _parsed(content: bytes, file: Path) -> Any:
 
 def _merge(document: Any, setup: Setup, file: Path) -> None:
     servers = _table(_table(document, None, file), setup.section, file)
-    present = servers.get("toolrig")
+    present = servers.get(product().name)
     if isinstance(present, MutableMapping) and "command" in present:
         _update(present, setup.server)
     else:
-        servers["toolrig"] = setup.server
+        servers[product().name] = setup.server
     for section, values in setup.extra.items():
         table = _table(document, section, file)
         for key, value in values.items():

@@ -2,18 +2,18 @@
 
 import os
 import re
-import sys
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from toolrig.base.product import product
 from toolrig.catalog.catalog import Catalog
 from toolrig.engines.processes.environment import is_credential
 from toolrig.settings import Settings
 from toolrig.text.secrets import find_secrets
 
-_PREFIX = "TOOLRIG_"
+_PREFIX = product().settings_prefix
 # In the order in which they are printed.
 _FLAGS = {
     "profile": "--profile",
@@ -24,8 +24,8 @@ _FLAGS = {
     "packs": "--pack",
 }
 # These say where the config file and the state are. A server that lacked them would use other ones.
-_FOLDERS = ("TOOLRIG_CONFIG_DIR", "TOOLRIG_STATE_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
-_OTHER_SECRETS = ("TAVILY_API_KEY",)
+_FOLDERS = (f"{_PREFIX}CONFIG_DIR", f"{_PREFIX}STATE_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
+_OTHER_SECRETS = () if product().is_standalone else ("TAVILY_API_KEY",)
 # A user name or a query may be a key.
 _URL_WITH_MORE = re.compile(r"://[^/\s]*@|://\S*\?")
 
@@ -42,8 +42,7 @@ class Launch:
 def plan_launch(flags: Mapping[str, Any], settings: Settings, catalog: Catalog, best_results: str) -> Launch:
     """`flags` are those given to `connect`. Results take the `best_results` form, unless the user has chosen one."""
     workspace = settings.workspace.expanduser().resolve()
-    # -P keeps a `toolrig` folder or a `json.py` in the client's working directory from shadowing ours.
-    command = [sys.executable, "-P", "-m", "toolrig", "serve", "--workspace", str(workspace)]
+    command = [*product().launch, "serve", "--workspace", str(workspace)]
     results = settings.results if "results" in settings.model_fields_set else best_results
     if results != "json" or best_results != "json":
         command += ["--results", results]

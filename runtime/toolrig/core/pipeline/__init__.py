@@ -18,12 +18,13 @@ from toolrig.core.pipeline.record import record, record_unknown_tool
 from toolrig.core.pipeline.schedule import schedule
 from toolrig.core.pipeline.scopes import check_scopes
 from toolrig.core.pipeline.stage import Next, Stage
+from toolrig.core.pipeline.tracing import trace_call
 from toolrig.core.pipeline.validate import validate
 
 __all__ = ["Pipeline", "record_unknown_tool"]
 
 # These act on the way out, so every outcome is a coded, bounded and recorded result.
-_REPORTING: tuple[Stage, ...] = (record, scrub_and_bound, report_failures)
+_REPORTING: tuple[Stage, ...] = (trace_call, record, scrub_and_bound, report_failures)
 
 
 class Pipeline:

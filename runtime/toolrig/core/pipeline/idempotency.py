@@ -117,8 +117,10 @@ def _digest(call: Call) -> str:
     """What is done and where. The purpose and the Logical Session do not count."""
     # Defaults are left out, so that a stored digest still matches once a release has added a parameter.
     shapes = call.spec.input_schema["properties"]
-    own = {name: value for name, value in call.own_arguments.items() if value != shapes[name].get("default")}
-    return hashlib.sha256(json.dumps([call.name, call.machine, own], sort_keys=True).encode()).hexdigest()
+    own = {name: value for name, value in call.own_arguments.items() if value != shapes.get(name, {}).get("default")}
+    # One person's key never fetches another's result.
+    who = [call.caller.subject] if call.caller.subject else []
+    return hashlib.sha256(json.dumps([call.name, call.machine, own, *who], sort_keys=True).encode()).hexdigest()
 
 
 def _serialise(call: Call, result: Result) -> str:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from toolrig.base.atomic import write_atomically
 from toolrig.base.errors import ToolrigError
+from toolrig.base.product import product
 from toolrig.core.services import Service
 from toolrig.http.auth.rate_limit import RateLimit
 
@@ -34,7 +35,8 @@ class Owner(Service):
             self._write(replace=False)
         secret = self._file.read_text("utf-8", "replace").strip()
         if len(secret) < _SHORTEST:
-            raise ToolrigError(f"The secret in {self._file} is too short. Run `toolrig token secret --rotate`.")
+            rotate = f"{product().name} token secret --rotate"
+            raise ToolrigError(f"The secret in {self._file} is too short. Run `{rotate}`.")
         return secret
 
     def rotate(self) -> str:

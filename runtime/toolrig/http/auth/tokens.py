@@ -38,10 +38,12 @@ class Token:
     spent: bool
     # What a code may be redeemed with, as JSON.
     binding: str | None
+    # Who signed in, if an outside issuer made the token.
+    subject: str | None = None
 
     @property
     def caller(self) -> Caller:
-        return Caller(client=self.grant.name, scopes=frozenset(self.scopes))
+        return Caller(client=self.grant.name, scopes=frozenset(self.scopes), subject=self.subject)
 
 
 class Tokens(Service):

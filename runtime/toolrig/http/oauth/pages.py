@@ -5,6 +5,7 @@ import secrets
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.responses import HTMLResponse, Response
 
+from toolrig.base.product import product
 from toolrig.http.auth.rate_limit import TooManyAttempts
 
 _TEMPLATES = Environment(
@@ -25,7 +26,8 @@ def page(template: str, status: int, **values: object) -> Response:
         "Referrer-Policy": "same-origin",
         "Cache-Control": "no-store",
     }
-    return HTMLResponse(_TEMPLATES.get_template(template).render(nonce=nonce, **values), status, headers)
+    values |= {"nonce": nonce, "product": product().name}
+    return HTMLResponse(_TEMPLATES.get_template(template).render(values), status, headers)
 
 
 def problem_page(status: int, problem: str) -> Response:

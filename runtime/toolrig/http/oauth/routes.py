@@ -18,6 +18,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from toolrig.base.product import product
 from toolrig.core.runtime import Runtime
 from toolrig.http.auth.owner import Owner
 from toolrig.http.auth.rate_limit import RateLimit, TooManyAttempts
@@ -35,15 +36,21 @@ _LARGEST_BODY_BYTES = 32 * 1024
 
 def oauth_endpoints(runtime: Runtime, site: Site) -> list[Endpoint]:
     provider = Provider(runtime, site)
-    handlers = _Handlers(runtime, provider)
-    consent = Consent(provider, runtime.services.get(Owner))
-    about_server = MetadataHandler(_server_metadata(provider)).handle
-    about_resource = ProtectedResourceMetadataHandler(_resource_metadata(provider)).handle
-    return [
-        Endpoint(_route("/.well-known/oauth-authorization-server", about_server, "GET"), "open"),
+    about_resource = ProtectedResourceMetadataHandler(_resource_metadata(provider, runtime)).handle
+    resource_endpoints = [
         Endpoint(_route(RESOURCE_METADATA_PATH + MCP_PATH, about_resource, "GET"), "open"),
         # Some clients look only here.
         Endpoint(_route(RESOURCE_METADATA_PATH, about_resource, "GET"), "open"),
+    ]
+    # Where a company signs people in, the owner's secret must not be a second way in.
+    if runtime.settings.oauth_issuer:
+        return resource_endpoints
+    handlers = _Handlers(runtime, provider)
+    consent = Consent(provider, runtime.services.get(Owner))
+    about_server = MetadataHandler(_server_metadata(provider)).handle
+    return [
+        Endpoint(_route("/.well-known/oauth-authorization-server", about_server, "GET"), "open"),
+        *resource_endpoints,
         Endpoint(_route(REGISTRATION_PATH, handlers.register, "POST"), "open"),
         Endpoint(_route(AUTHORIZATION_PATH, handlers.authorize, "GET", "POST"), "open"),
         Endpoint(_route(CONSENT_PATH, consent.handle, "GET", "POST"), "own"),
@@ -138,12 +145,12 @@ def _server_metadata(provider: Provider) -> OAuthMetadata:
     )
 
 
-def _resource_metadata(provider: Provider) -> ProtectedResourceMetadata:
+def _resource_metadata(provider: Provider, runtime: Runtime) -> ProtectedResourceMetadata:
     return ProtectedResourceMetadata.model_validate(
         {
             "resource": provider.site.resource,
-            "resource_name": "toolrig",
-            "authorization_servers": [provider.site.base_url],
+            "resource_name": product().name,
+            "authorization_servers": [runtime.settings.oauth_issuer or provider.site.base_url],
             "scopes_supported": list(provider.scopes),
         }
     )

@@ -13,10 +13,11 @@ from importlib.metadata import Distribution, PackageNotFoundError, distribution,
 from pathlib import Path
 
 from toolrig.base.errors import ToolError
-from toolrig.catalog.packs import CORE_PACK
+from toolrig.base.product import product
+from toolrig.catalog.packs import CORE_PACK, built_in_pack
 from toolrig.remote.bootstrap import CONTENTS
 
-_CONTROLLER_ONLY = {"mcp"}
+_CONTROLLER_ONLY = {"mcp", "pyjwt"}
 # These have wheels for only some machines, and a worker is useful without a browser or a desktop.
 _OPTIONAL = {"playwright", "xa11y"}
 # What an installer adds to a distribution's metadata.
@@ -26,7 +27,15 @@ _INSTALLERS_OWN = {"RECORD", "INSTALLER", "REQUESTED", "direct_url.json", "uv_ca
 def build_bundle(packs: Sequence[str], *, with_pip: bool) -> bytes:
     """A zip of the wheels, and of what the join script needs to know about them."""
     providers = {entry.name: entry.dist for entry in entry_points(group="toolrig.packs") if entry.dist}
-    shipped = {_normal(providers[pack].name): providers[pack] for pack in packs}
+    wanted_packs = list(packs)
+    # A standalone server's wheel holds the runtime. While it is being developed, toolrig's own install does.
+    if product().is_standalone and f"{product().name}_runtime" not in Path(__file__).parts:
+        wanted_packs.append(CORE_PACK)
+    for pack in set(wanted_packs) - providers.keys():
+        raise ToolError(
+            "unavailable", f"`{pack}` is not installed, so a worker cannot be sent it. Install it with pip."
+        )
+    shipped = {_normal(providers[pack].name): providers[pack] for pack in wanted_packs}
     wheels = dict(map(wheel_of, shipped.values()))
     lent = dict([_pip()]) if with_pip else {}
     needed = dict.fromkeys(line for dist in shipped.values() for line in dist.requires or () if "extra ==" not in line)
@@ -34,7 +43,8 @@ def build_bundle(packs: Sequence[str], *, with_pip: bool) -> bytes:
     contents = {
         "wheels": list(wheels),
         "pip": list(lent),
-        "packs": [pack for pack in packs if pack != CORE_PACK],
+        "packs": [pack for pack in packs if pack != built_in_pack()],
+        "module": product().module,
         "requirements": [line for line in wanted if _normal(line) not in _OPTIONAL],
         "optional": [line for line in wanted if _normal(line) in _OPTIONAL],
     }

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from toolrig.base.errors import ToolError
+from toolrig.base.product import product
 from toolrig.core.services import Service
 from toolrig.http.listener import Listener
 from toolrig.remote.controller.registry import Registry
@@ -24,7 +25,9 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-NO_LISTENER = "Workers connect only to a server that was started with `toolrig serve --http`, and this one was not."
+NO_LISTENER = (
+    f"Workers connect only to a server that was started with `{product().name} serve --http`, and this one was not."
+)
 
 # Another server on the state folder may revoke a worker, and has no other way to tell this one.
 _REVOCATION_POLL_S = 1
@@ -83,7 +86,8 @@ class Worker:
             if self._online:
                 break
             if (remaining := deadline - time.monotonic()) <= 0:
-                advice = "Start it there with `toolrig worker run`." if self._fleet.base_url else NO_LISTENER
+                restart = f"Start it there with `{product().name} worker run`."
+                advice = restart if self._fleet.base_url else NO_LISTENER
                 raise ToolError("machine_offline", f"Worker `{name}` is not connected. {advice}")
             waiter = asyncio.get_running_loop().create_future()
             self._waiters[waiter] = patience_s is None

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from toolrig.base.errors import ToolError, did_you_mean
 from toolrig.base.model import JsonObject
+from toolrig.base.product import product
 from toolrig.core.services import Service
 from toolrig.state.store import Tables
 
@@ -120,7 +121,8 @@ class Registry(Service):
         if row := self._row("SELECT id FROM workers WHERE name = ?", name):
             return str(row["id"])
         hint = did_you_mean(name, [worker.name for worker in self.all()])
-        raise ToolError("unknown_machine", f"No worker is named `{name[:100]}`.{hint} remote_manage lists them.")
+        lister = f"`{product().name} worker list`" if product().is_standalone else "remote_manage"
+        raise ToolError("unknown_machine", f"No worker is named `{name[:100]}`.{hint} {lister} lists them.")
 
     def name_of(self, worker_id: str) -> str | None:
         """None once the worker is revoked."""

@@ -22,6 +22,7 @@ def on_behalf_of(call: Call) -> OnBehalfOf:
         call=call.id,
         client=caller.client,
         actor=caller.actor,
+        subject=caller.subject,
         unproven=caller.unproven,
         scopes=None if caller.scopes is None else sorted(caller.scopes),
         progress=caller.on_progress is not None,

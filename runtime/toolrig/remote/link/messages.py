@@ -66,6 +66,8 @@ class OnBehalfOf(Body):
     reads_text: bool = False
     # For the worker's history of changes. The first release did not send it.
     logical_session_id: str | None = None
+    # Who signed in, for the worker's audit log.
+    subject: str | None = None
 
 
 class ToolRequest(Body):

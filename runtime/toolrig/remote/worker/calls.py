@@ -183,6 +183,7 @@ def _caller(peer: Peer, given: OnBehalfOf) -> Caller:
         on_progress,
         unproven=given.unproven,
         reads_text=given.reads_text,
+        subject=given.subject,
         relayed=True,
         relayed_session_id=given.logical_session_id,
     )

@@ -11,6 +11,7 @@ from pydantic import ConfigDict, Field
 from toolrig.base.atomic import write_atomically
 from toolrig.base.errors import ToolrigError
 from toolrig.base.model import Model
+from toolrig.base.product import product
 from toolrig.catalog.specs import Mode
 from toolrig.settings import Settings
 from toolrig.settings.sources import Sources, default_state_folder, user_state_folder
@@ -47,7 +48,8 @@ def load(state_dir: Path) -> Identity:
     try:
         return Identity.model_validate(json.loads(path.read_bytes()))
     except FileNotFoundError:
-        raise ToolrigError(f"No worker has joined from {state_dir}. Run `toolrig worker join` first.") from None
+        join = f"{product().name} worker join"
+        raise ToolrigError(f"No worker has joined from {state_dir}. Run `{join}` first.") from None
     except (OSError, ValueError) as error:
         cause = error.strerror if isinstance(error, OSError) else "it is damaged"
         raise ToolrigError(f"Cannot read {path}: {cause}. Join again with a new invite.") from None

@@ -9,12 +9,13 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 
 from toolrig.base.errors import ToolrigError
+from toolrig.base.product import product
 from toolrig.engines.processes.launching import try_program
 from toolrig.remote.worker.identity import identity_file, is_running
 
 # A service gets almost no environment. These decide which programs the worker finds, and how it reaches the controller.
 _KEPT = {"path", "lang", "lc_all", "https_proxy", "http_proxy", "no_proxy", "ssl_cert_file", "ssl_cert_dir"}
-_KEPT_PREFIXES = ("TOOLRIG_", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
+_KEPT_PREFIXES = (product().settings_prefix, "XDG_CONFIG_HOME", "XDG_STATE_HOME")
 _RESTART_S = 10
 # Longer than systemd waits for a service to stop.
 _MANAGER_PATIENCE_S = 120
@@ -23,8 +24,8 @@ _MANAGER_PATIENCE_S = 120
 class Unit(ABC):
     def __init__(self, state_dir: Path) -> None:
         self.state_dir = state_dir
-        self.name = f"toolrig-worker-{hashlib.sha256(os.fsencode(state_dir)).hexdigest()[:8]}"
-        self.command = [sys.executable, "-P", "-m", "toolrig", "worker", "run", "--state-dir", str(state_dir)]
+        self.name = f"{product().name}-worker-{hashlib.sha256(os.fsencode(state_dir)).hexdigest()[:8]}"
+        self.command = [*product().launch, "worker", "run", "--state-dir", str(state_dir)]
         self.environment = {
             name: value
             for name, value in sorted(os.environ.items())
@@ -85,7 +86,7 @@ class SystemdUnit(Unit):
         program, *arguments = self.command
         lines = [
             "[Unit]",
-            "Description=toolrig worker",
+            f"Description={product().name} worker",
             "# A revoked worker removes its identity, and is then not started again.",
             f"ConditionPathExists={_without_specifiers(str(identity_file(self.state_dir)))}",
             "",
@@ -166,7 +167,9 @@ class LaunchdUnit(Unit):
 def unit_for(state_dir: Path) -> Unit:
     kind, program = (LaunchdUnit, "launchctl") if sys.platform == "darwin" else (SystemdUnit, "systemctl")
     if shutil.which(program) is None:
-        raise ToolrigError("This machine has neither systemd nor launchd. Keep `toolrig worker run` going another way.")
+        raise ToolrigError(
+            f"This machine has neither systemd nor launchd. Keep `{product().name} worker run` going another way."
+        )
     return kind(state_dir)
 
 
@@ -177,7 +180,8 @@ def _succeeds(*command: str) -> bool:
 def _manage(*command: str) -> None:
     if cause := try_program(command, _MANAGER_PATIENCE_S):
         raise ToolrigError(
-            f"`{' '.join(command)}` failed: {cause}. Without a service, `toolrig worker run` starts the worker."
+            f"`{' '.join(command)}` failed: {cause}. "
+            f"Without a service, `{product().name} worker run` starts the worker."
         )
 
 
