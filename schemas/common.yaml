@@ -69,11 +69,11 @@ every_tool_errors:
 mixins:
   session:
     properties:
-      logical_session_id: {type: [string, "null"], description: "Task id, if any."}
+      logical_session_id: {type: [string, "null"], description: Task id or null.}
     required: [logical_session_id]
   optional_session:
     properties:
-      logical_session_id: {type: [string, "null"], default: null, description: "Task id, if any."}
+      logical_session_id: {type: [string, "null"], default: null, description: Task id or null.}
   purpose:
     properties:
       purpose: {type: [string, "null"], default: null, maxLength: 500, description: "Why, in brief."}

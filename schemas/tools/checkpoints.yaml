@@ -113,6 +113,19 @@ tools:
         pruned: {type: integer, description: How many of these changes were pruned.}
         truncated: {type: boolean, description: Whether a list was cut.}
         next_offset: {type: integer, description: The next page's offset.}
+    text:
+      template: |
+        {% for file in files %}
+        [toolrig] {{ file.action }} {{ file.old_path | line ~ " -> " if file.old_path }}{{ file.path | line }}{{ ": " ~ file.note if file.note }}
+        {{ file.diff -}}
+        {% endfor %}
+        {% for step in changes %}
+        {{ step.change_id }} {{ step.time | utc }} {{ step.tool }}{{ " " ~ step.summary | line if step.summary }}
+        {%- for one in step.changed %}{{ ":" if loop.first else "," }} {{ one.action }} {{ one.path | line }}{% endfor %}
+        {{- ", and " ~ (step.changed_count - step.changed | length) ~ " more" if step.changed_count > step.changed | length }}
+        {% endfor %}
+      omit: [files.added, files.removed, changes.call_id]
+      usual: {dry_run: false, conflict_count: 0}
     errors: [not_found, already_exists, not_a_file, not_a_directory, outside_workspace, denied_path, stale_file, not_undoable, unavailable]
     examples:
       - input: {action: create, label: before the upgrade}

@@ -52,6 +52,11 @@ types:
         {% elif not stdout and exit_code == 0 %}
         [toolrig] No output.
         {% endif %}
+        {% if changed %}
+        [toolrig] change_id={{ change_id }}
+        {%- for one in changed[:3] %}{{ ":" if loop.first else "," }} {{ one.action }} {{ one.path | line }}{% endfor %}
+        {{- ", and " ~ (changed_count - 3) ~ " more" if changed_count > 3 }}
+        {% endif %}
       on_failure: true
       omit: [ok, timed_out, duration_ms, cwd, command, truncated, still_running, sandbox, script_path, job_status, persisted]
 

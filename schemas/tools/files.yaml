@@ -153,7 +153,7 @@ tools:
         text: "[toolrig] a.txt\nA\n[toolrig] b.txt (not_found): b.txt does not exist. Did you mean `a.txt`?\n[toolrig] 1 of 2 paths could not be read; see their `code`.\n"
 
   image_view:
-    description: Look at a PNG, JPEG, GIF or WebP file. Large images are scaled down.
+    description: Look at a PNG, JPEG, GIF or WebP file.
     effect: read
     scopes: [shell:read]
     remote: true

@@ -48,7 +48,7 @@ types:
 
 tools:
   mcp_manage:
-    description: Register, inspect, change or remove a downstream MCP server. Variable and header values are never shown.
+    description: Register, inspect, change or remove a downstream MCP server.
     effect: execute
     gated: true
     scopes: [shell:read, shell:execute]
@@ -95,7 +95,7 @@ tools:
         expect: {server: {transport: streamable_http, header_keys: [X-Key], tool_count: 0}, refreshed: false}
 
   mcp_tool_search:
-    description: Search the cached tools of the enabled downstream servers, best match first.
+    description: Search the downstream servers' tools.
     effect: read
     scopes: [shell:read]
     sub_agents: false
@@ -143,7 +143,7 @@ tools:
         expect: {tool: {inputSchema: {required: [a, b]}}}
 
   mcp_tool_call:
-    description: Call a downstream server's tool. Its images come back as images, and its errors as errors.
+    description: Call a downstream server's tool.
     effect: execute
     gated: true
     scopes: [shell:read, shell:execute]
@@ -180,7 +180,7 @@ tools:
         text: "5\n"
 
   mcp_list:
-    description: List the cached tools, resources and prompts of the enabled downstream MCP servers.
+    description: List the downstream MCP servers' tools, resources and prompts.
     effect: read
     scopes: [shell:read]
     sub_agents: false
@@ -203,7 +203,7 @@ tools:
         expect: {tools: [{name: demo.add}], resources: [{server: demo, uri: "demo://motto"}], prompts: [{name: greet}]}
 
   mcp_read:
-    description: Read a downstream server's resource. Binary content is shown as its type and size.
+    description: Read a downstream server's resource.
     effect: execute
     gated: true
     scopes: [shell:read, shell:execute]

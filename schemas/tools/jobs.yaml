@@ -70,7 +70,7 @@ types:
 
 tools:
   job_start:
-    description: Start a shell command in the background. Its output and exit code are kept, even if the server stops.
+    description: Start a shell command in the background. It outlives the server.
     details: >-
       With `until` or `wait_s` the call waits as `job_tail` does, and gives the last lines so far. A wait that runs out
       is no failure, and the job goes on.

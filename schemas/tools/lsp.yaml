@@ -103,7 +103,7 @@ tools:
     mixins: [optional_session]
     input:
       properties:
-        file: {type: string, aliases: [path, file_path], description: A file that has the symbol.}
+        file: {type: string, aliases: [path, file_path], description: A file with it.}
         position: {$ref: SourcePosition}
         symbol: {type: string, minLength: 1, description: "Its name, or `Class.member`."}
         line: {type: integer, minimum: 0, description: "Its line, from 0."}
@@ -134,7 +134,7 @@ tools:
     mixins: [optional_session]
     input:
       properties:
-        file: {type: string, aliases: [path, file_path], description: A file that has the symbol.}
+        file: {type: string, aliases: [path, file_path], description: A file with it.}
         position: {$ref: SourcePosition}
         symbol: {type: string, minLength: 1, description: "Its name, or `Class.member`."}
         line: {type: integer, minimum: 0, description: "Its line, from 0."}
@@ -168,7 +168,7 @@ tools:
     mixins: [optional_session]
     input:
       properties:
-        file: {type: string, aliases: [path, file_path], description: A file that has the symbol.}
+        file: {type: string, aliases: [path, file_path], description: A file with it.}
         position: {$ref: SourcePosition}
         symbol: {type: string, minLength: 1, description: "Its name, or `Class.member`."}
         line: {type: integer, minimum: 0, description: "Its line, from 0."}
@@ -258,7 +258,7 @@ tools:
     mixins: [optional_session]
     input:
       properties:
-        file: {type: string, aliases: [path, file_path], description: A file that has the symbol.}
+        file: {type: string, aliases: [path, file_path], description: A file with it.}
         position: {$ref: SourcePosition}
         symbol: {type: string, minLength: 1, description: "Its name, or `Class.member`."}
         line: {type: integer, minimum: 0, description: "Its line, from 0."}

@@ -33,7 +33,7 @@ types:
 
 tools:
   write_memory:
-    description: Save a note for later tasks, such as a fact, a decision or a preference. Secrets are redacted.
+    description: Save a fact, a decision or a preference for later tasks.
     effect: note
     scopes: [shell:read, shell:write]
     mixins: [optional_session]
@@ -83,7 +83,7 @@ tools:
         expect: {memories: [{text: parse_invoice() rounds half to even., category: fact}]}
 
   forget_memory:
-    description: Delete every note, in both scopes, whose text contains the query exactly. Returns what it deleted.
+    description: Delete every note, in both scopes, whose text contains the query exactly.
     effect: note
     scopes: [shell:read, shell:write]
     mixins: [optional_session]

@@ -60,7 +60,7 @@ tools:
         text: "pending: Write the test\n"
 
   ask_user:
-    description: Ask the user one question and wait for the answer. Fails at once when nobody can answer.
+    description: Ask the user one question and wait for the answer.
     effect: read
     scopes: [shell:read]
     sub_agents: false

@@ -102,7 +102,7 @@ tools:
         error: unknown_machine
 
   remote_transfer:
-    description: Copy a file or folder to, from or between workers, as a job that resumes by itself. A null machine means this server.
+    description: Copy a file or folder to, from or between workers, as a job. No machine means this server.
     details: >-
       The job's `result` has the size and the SHA-256 that both ends agreed on, and names any entry that was left out.
       The destination appears whole or not at all. With `overwrite` a folder is replaced, not merged, and that cannot

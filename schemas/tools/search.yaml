@@ -65,7 +65,7 @@ types:
 
 tools:
   file_list:
-    description: List a folder's entries with type, size and time, sorted by path.
+    description: List a folder's entries.
     details: The data is a bare list, so only the message tells of a cut.
     effect: read
     scopes: [shell:read]

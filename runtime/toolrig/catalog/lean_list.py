@@ -68,6 +68,8 @@ def lean_schema(shape: JsonObject, *, optional: bool = False) -> JsonObject:
         options = [one for one in lean.pop("anyOf") if not (optional and one.get("type") == "null")]
         options = [lean_schema(one, optional=optional) for one in options]
         lean = {**options[0], **lean} if len(options) == 1 else {**lean, "anyOf": options}
+    if optional and "description" in lean:
+        lean["description"] = lean["description"].replace(" or null.", ".")
     if optional and None in lean.get("enum", ()):
         lean["enum"] = [value for value in lean["enum"] if value is not None]
     if isinstance(lean.get("type"), list):
