@@ -69,6 +69,7 @@ tools:
       where they collide, unless `force`. See [Checkpoints](../checkpoints.md).
     effect: write
     checkpoint: false
+    preview: {function: "checkpoints.previews:restore"}
     scopes: [shell:read, shell:write]
     cases:
       action:

@@ -13,6 +13,7 @@ import psutil
 
 AREAS = (
     "targets",
+    "checkpoints",
     "files",
     "search",
     "processes",
@@ -43,7 +44,9 @@ def hardware():
 
 def main():
     parser = argparse.ArgumentParser("make bench", usage="make bench ARGS='[area ...]'", description=__doc__)
-    parser.add_argument("areas", nargs="*", default=["targets"], help=f"all, or any of {', '.join(AREAS)}")
+    parser.add_argument(
+        "areas", nargs="*", default=["targets", "checkpoints"], help=f"all, or any of {', '.join(AREAS)}"
+    )
     areas = parser.parse_args().areas
     if unknown := set(areas) - {"all", *AREAS}:
         parser.error(f"no such area: {', '.join(unknown)}. Choose all, or from {', '.join(AREAS)}")

@@ -225,6 +225,16 @@ def test_a_file_over_the_limit_is_said_to_be_lost(make_rig, workspace, person):
     assert (workspace / "new").exists()
 
 
+def test_a_checkpoint_takes_in_what_had_no_room_before(make_rig, workspace, person):
+    person("seq 1000 > big")
+    first = exact(workspace)
+    assert "big" in make_rig(checkpoint_max_bytes=100).call("checkpoint", action="create").message
+    rig = make_rig()
+    assert rig.call("checkpoint", action="create").message == "" and steps(rig) == []
+    rig.data("file_undo", change_id=rig.data("run_shell", command="rm big")["change_id"])
+    assert exact(workspace) == first
+
+
 def test_a_new_folder_with_too_many_files_is_left_out_and_not_the_rest(make_rig, person):
     rig = make_rig(checkpoint_max_files=20)
     person("echo one > a")
@@ -288,9 +298,14 @@ def test_the_first_index_shows_progress_and_reads_do_not_start_it(rig, workspace
 
 
 def test_an_ordinary_user_gets_read_only_folders_back(workspace, person, ordinary_user):
-    person("mkdir -p ro/in; echo one > ro/in/f; chmod 444 ro/in/f; chmod 555 ro/in ro; mkdir rw; echo g > rw/g")
+    person(
+        "echo s > shut; mkdir -p ro/in; "
+        "echo one > ro/in/f; chmod 444 ro/in/f; chmod 555 ro/in ro; mkdir rw; echo g > rw/g"
+    )
     first = exact(workspace)
-    data = ordinary_user("run_shell", command="chmod -R u+w ro; rm -r ro; echo h > rw/g; chmod 500 rw")["data"]
+    data = ordinary_user("run_shell", command="chmod -R u+w ro; rm -r ro; echo h > rw/g; chmod 500 rw; chmod 0 shut")[
+        "data"
+    ]
     assert ordinary_user("file_undo", change_id=data["change_id"])["ok"]
     assert exact(workspace) == first
     for folder in ("ro", "ro/in"):

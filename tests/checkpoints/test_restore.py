@@ -8,6 +8,7 @@ import time
 import pytest
 
 from tests.checkpoints.trees import exact
+from tests.permissions.user import User
 from toolrig.testing.servers import TOOLRIG
 
 
@@ -194,6 +195,14 @@ def test_a_damaged_copy_restores_nothing(rig, workspace, person, tmp_path):
     copy.write_text("damaged")
     rig.fails("state_unavailable", "checkpoint", action="restore", change_id=change_id)
     assert texts(workspace) == {"a": "two\n"}
+
+
+def test_an_approval_shows_what_a_restore_would_do(make_rig, workspace, task, worked):
+    user = User()
+    make_rig(mode="ask", client_options=user.client()).data("checkpoint", action="restore", session_id=task)
+    [shown] = user.messages
+    assert "Reverts a" in shown and "DELETES new" in shown and "-three" in shown
+    assert texts(workspace) == {"a": "one\n", "mine": "second\n"}
 
 
 def test_bad_selections(rig, task):

@@ -143,6 +143,18 @@ def test_a_full_state_folder_keeps_what_it_had_and_works_again_after(workspace, 
     assert_sound(state)
 
 
+@pytest.mark.parametrize("fault", [full, out_of_inodes])
+def test_such_a_state_folder_stops_no_command_and_its_result_says_what_is_lost(workspace, state, rig, fault):
+    (workspace / "a.txt").write_text(OLD)
+    kept = rig.data("run_shell", command="echo two > a.txt")["change_id"]
+    with fault(state):
+        outcome = rig.call("run_shell", command="seq 100000 > large; echo ran")
+    assert outcome.data["stdout"] == "ran\n"
+    assert "not recorded" in outcome.message or "No copy is kept of large" in outcome.message
+    rig.data("file_undo", change_id=kept)
+    assert (workspace / "a.txt").read_text() == OLD
+
+
 def test_with_a_full_state_folder_memory_says_what_its_file_holds(workspace, state, rig):
     rig.data("write_memory", text="First note.")
     file = workspace / ".toolrig/MEMORY.md"

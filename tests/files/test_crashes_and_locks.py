@@ -96,6 +96,19 @@ def test_a_running_server_rolls_back_a_dead_one_before_it_takes_its_lock(rig, wo
     assert snapshot(workspace) == before | {"plain": (b"mine\n", False)}
 
 
+@pytest.mark.parametrize("checkpoints", [True, False])
+def test_a_surviving_server_commits_none_of_a_dead_ones_patch(make_rig, workspace, before, was_killed, checkpoints):
+    rig = make_rig(checkpoints=checkpoints)
+    rig.data("run_shell", command="git init -q; git config user.name a; git config user.email a@example.com")
+    rig.data("git_commit", message="First", all=True)
+    rig.data("file_write", path="own", content="")
+    assert was_killed(20, "file_patch", patch=PATCH)
+    assert (workspace / "plain").read_text() == "A\n"
+    rig.data("git_commit", message="Second", all=True)
+    assert rig.data("run_shell", command="git show --name-only --format=")["stdout"] == "own\n"
+    assert snapshot(workspace) == before | {"own": (b"", False)}
+
+
 def test_a_roll_back_spares_what_someone_wrote_after_the_crash(workspace, before, was_killed):
     assert was_killed(20, "file_patch", patch=PATCH)
     (workspace / "plain").write_text("by hand\n")

@@ -24,30 +24,36 @@ _MOST_LISTED = 200
 
 
 async def restore_selection(call: Call, args: CheckpointInput) -> Reply[CheckpointOutput]:
-    checkpoints, tops = call.service(Checkpoints), chosen_paths(call, args.paths)
-    history, root = checkpoints.history, call.workspace.root
+    checkpoints, root = call.service(Checkpoints), call.workspace.root
     async with call.service(PathLocks).hold([Location(root, ())]) as ticket:
-        await checkpoints.look(call, only_if_indexed=True)
-        selection = await in_thread(select, call, history, args)
-        nets = await in_thread(selection.nets, history, selection.own, tops)
-        await checkpoints.look(call, [net.path for net in nets])
-        plan = await in_thread(plan_restore, root, history, nets, force=args.force, own_sessions=selection.own_sessions)
+        selection, plan = await planned(call, args)
         if not (args.force or args.dry_run):
-            _refuse_if_in_the_way(plan, selection)
+            refuse_if_in_the_way(plan, selection)
         if args.dry_run or not plan.targets:
             return _reply(call, args, plan, selection, None)
         actor = Actor.of(call)
         actor.logical_session_id = selection.session_id or actor.logical_session_id
-        actor.reverts = args.change_id if tops is None else None
+        actor.reverts = args.change_id if args.paths is None else None
         await restore(call, ticket, plan, actor)
         if actor.reverts:
-            await checkpoints.run(partial(mark_undone, history, actor.reverts))
+            await checkpoints.run(partial(mark_undone, checkpoints.history, actor.reverts))
     locations = [located(root, net.path) for net in without_implied_folders(plan.as_nets())]
     await changes.announce(call, actor.change_id, locations)
     return _reply(call, args, plan, selection, actor.change_id)
 
 
-def _refuse_if_in_the_way(plan: Plan, selection: Selection) -> None:
+async def planned(call: Call, args: CheckpointInput) -> tuple[Selection, Plan]:
+    checkpoints, tops = call.service(Checkpoints), chosen_paths(call, args.paths)
+    history, root = checkpoints.history, call.workspace.root
+    await checkpoints.look(call, only_if_indexed=True)
+    selection = await in_thread(select, call, history, args)
+    nets = await in_thread(selection.nets, history, selection.own, tops)
+    await checkpoints.look(call, [net.path for net in nets])
+    plan = await in_thread(plan_restore, root, history, nets, force=args.force, own_sessions=selection.own_sessions)
+    return selection, plan
+
+
+def refuse_if_in_the_way(plan: Plan, selection: Selection) -> None:
     if pruned := pruned_in_words(selection.own):
         raise ToolError("not_undoable", f"Nothing was restored. {pruned} Pass `force` to take back the rest.")
     if plan.conflicts:

@@ -161,8 +161,9 @@ async def _from_the_history(
             f"Nothing was {verb}: {plan.conflicts_in_words()}. Undo the later changes first, or use `checkpoint` "
             "to restore with `force`.",
         )
-    if plan.skipped and not plan.targets:
-        raise ToolError("not_undoable", f"Nothing was {verb}. {left_in_words(plan)}")
+    if not plan.targets:
+        cause = left_in_words(plan) or "The files are that way already."
+        raise ToolError("not_undoable", f"Nothing was {verb}. {cause}")
     actor = Actor.of(call)
     actor.reverts = reverts
     actor.logical_session_id = step.logical_session_id or actor.logical_session_id

@@ -52,17 +52,7 @@ def _from_the_history(call: Call, change_id: str, room: int) -> tuple[FileChange
     history = call.service(Checkpoints).history
     step = history.get(change_id)
     files = net_diffs.file_diffs(call.workspace, history.net([step.id]))
-    diff = ""
-    for file in files:
-        if len(diff) > room:
-            diff += diffs.CUT_NOTICE
-            break
-        remark = net_diffs.remark(call.workspace, history.contents, file)
-        if file.old_path:
-            diff += f"rename from {printable(file.old_path)}\nrename to {printable(file.path)}\n"
-        elif remark:
-            diff += f"{printable(file.path)}: {file.action}; {remark}\n"
-        diff += net_diffs.diff_text(history.contents, file)
+    diff = net_diffs.as_one_diff(call.workspace, history.contents, files, room)
     paths = [printable(path) for file in files for path in (file.old_path, file.path) if path]
     listed = FileChange(
         change_id=step.id,

@@ -60,6 +60,20 @@ def diff_text(contents: Contents, file: FileDiff) -> str:
     return diffs.of_file(file.before and path, file.after and path, old, new, _LONGEST_DIFF)
 
 
+def as_one_diff(workspace: Workspace, contents: Contents, files: Sequence[FileDiff], room: int) -> str:
+    """Of about `room` characters at most."""
+    diff = ""
+    for file in files:
+        if file.old_path:
+            diff += f"rename from {printable(file.old_path)}\nrename to {printable(file.path)}\n"
+        elif said := remark(workspace, contents, file):
+            diff += f"{printable(file.path)}: {file.action}; {said}\n"
+        diff += diff_text(contents, file)
+        if len(diff) > room:
+            return diff[:room].rstrip("\n") + "\n" + diffs.CUT_NOTICE
+    return diff
+
+
 def remark(workspace: Workspace, contents: Contents, file: FileDiff) -> str:
     """What the diff does not show."""
     before, after = states.details(file.before), states.details(file.after)

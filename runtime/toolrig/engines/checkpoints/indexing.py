@@ -105,6 +105,9 @@ class Indexing:
         except FileNotFoundError:
             return update._replace(after=None)
         except OSError:
+            # One that was made unreadable still holds what the copy does.
+            if may_be_same and update.looks_the_same:
+                return update._replace(after=states.of_file(mode, size, before.content))
             return update._replace(after=without_copy)
         self._stored_bytes += growth
         is_change = update.is_change and update.before != without_copy

@@ -95,11 +95,8 @@ class Presence(Service):
         with suppress(OSError):
             os.unlink(os.path.join(self._folder, server))
 
-    def forget_dead(self) -> None:
-        """For start-up, once their unfinished changes have been rolled back."""
-        for server in self._other_servers():
-            if not (self.runtime.state_dir / "instances" / server).exists():
-                self.forget(server)
+    def dead_servers(self) -> list[str]:
+        return [server for server in self._other_servers() if not self.is_alive(server)]
 
     async def close(self) -> None:
         if self._file is not None:

@@ -59,7 +59,7 @@ class Scanner:
         return self._is_watching and self._watcher is not None and self._watcher.is_quiet()
 
     def scan_all(self, *, walk: bool = False) -> Findings:
-        """With `walk`, look at every path, whatever the notifications say."""
+        """With `walk`, look at every path, whatever the notifications say, and try again what had no room."""
         if self.not_covered:
             return Findings()
         if self._may_watch:
@@ -69,7 +69,7 @@ class Scanner:
         try:
             with self._transaction() as database:
                 changed = self._watcher.changed() if self._watcher else None
-                findings = self._scan(database, changed if was_watching and not walk else None, named=())
+                findings = self._scan(database, changed if was_watching and not walk else None, retries=walk)
         except TooManyPaths:
             limit = self._runtime.settings.checkpoint_max_files
             self.not_covered = f"it holds over {limit:,} files and folders (`checkpoint_max_files`)"
@@ -105,11 +105,18 @@ class Scanner:
             self._runtime.state_folder(*folder.relative_to(self._runtime.state_dir).parts)
         return self._history.store.transaction(HISTORY)
 
-    def _scan(self, database: sqlite3.Connection, paths: Iterable[str] | None, named: Collection[str]) -> Findings:
+    def _scan(
+        self,
+        database: sqlite3.Connection,
+        paths: Iterable[str] | None,
+        *,
+        named: Collection[str] = (),
+        retries: bool = False,
+    ) -> Findings:
         self.progress = 0
         findings = Findings()
         claimed = {path for actor in self._presence.everyone() for path in actor.paths or ()}
-        scope = Scope({*named, *claimed}, claimed)
+        scope = Scope({*named, *claimed}, claimed, retries)
         [totals] = database.execute("SELECT * FROM totals").fetchall()
 
         def walked(paths: Iterable[str] | None) -> Walk:

@@ -10,6 +10,7 @@ from toolrig.base.results import Result
 from toolrig.core.call import Call
 from toolrig.core.events import ChangesRecorded
 from toolrig.core.pipeline.failures import report_failures
+from toolrig.core.pipeline.record import loggable_arguments
 from toolrig.core.pipeline.stage import Next
 from toolrig.engines.checkpoints import states
 from toolrig.engines.checkpoints.history import Net, without_implied_folders
@@ -51,7 +52,7 @@ async def record_changes(call: Call, proceed: Next) -> Result:
 
 
 async def _announce(call: Call, checkpoints: Checkpoints, change_id: str, changed: list[Net]) -> None:
-    subject = call.arguments.get(call.spec.command_parameter or "") or call.mixin("purpose")
+    subject = loggable_arguments(call).get(call.spec.command_parameter or "") or call.mixin("purpose")
     if subject:
         summary = one_line(clip(str(subject)), _SUMMARY_WIDTH)
         with suppress(ToolError, UnicodeError):

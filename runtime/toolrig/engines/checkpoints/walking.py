@@ -43,6 +43,8 @@ class Update(NamedTuple):
     is_change: bool = True
     # A file's mode and size.
     file: tuple[int, int] | None = None
+    # Whether only its change time differs, as after `chmod`.
+    looks_the_same: bool = False
 
 
 class _Folder(NamedTuple):
@@ -54,11 +56,14 @@ class _Folder(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Scope:
-    """Paths that file tools name. They are covered even if they are ignored."""
+    """What a walk covers beyond the usual."""
 
+    # Paths that file tools name. They are covered even if they are ignored.
     named: Collection[str] = ()
     # Those whose earlier state is in the index for sure, because their call has begun.
     claimed: Collection[str] = ()
+    # Whether to try again what was left out for want of room.
+    retries: bool = False
 
 
 @dataclass
@@ -137,7 +142,8 @@ class Walk:
         self, folder: _Folder, name: str, found: os.stat_result | None, before: State, signature: str
     ) -> _Folder | None:
         """Note how one path differs from its row. Returns it if it is a folder to go into."""
-        if found is not None and signature == _signature(found):
+        is_retry = self.scope.retries and not states.can_be_restored(before)
+        if found is not None and signature == _signature(found) and not is_retry:
             return None
         path = joined(folder.path, name)
         is_folder = found is not None and stat.S_ISDIR(found.st_mode)
@@ -147,7 +153,7 @@ class Walk:
             if before is not None:
                 self._remove(path, before)
             return None
-        if _is_ours(path, name) or (is_folder and before == states.TOO_MANY):
+        if _is_ours(path, name) or (is_folder and before == states.TOO_MANY and not is_retry):
             return None
         is_known = self._is_claimed(path) or folder.was_listed
         is_new = before is None and is_known
@@ -164,7 +170,8 @@ class Walk:
             self._compare_link(Update(path, before, None, self._trusted(found), is_change))
         else:
             file = (stat.S_IMODE(found.st_mode), found.st_size)
-            self._add(Update(path, before, None, self._trusted(found), is_change, file))
+            looks_the_same = signature.removeprefix(UNSURE).split()[:3] == _signature(found).split()[:3]
+            self._add(Update(path, before, None, self._trusted(found), is_change, file, looks_the_same))
             if found.st_nlink > 1 and is_change:
                 self.hard_links.setdefault(found.st_ino, []).append(path)
         return None

@@ -82,8 +82,8 @@ class Watcher:
         try:
             descriptor = self._inotify.add_watch(absolute, self._mask)
         except OSError as error:
-            # A folder that is gone or unreadable shows in its parent when that changes.
-            if error.errno in (errno.ENOSPC, errno.ENOMEM):
+            # A folder that is gone or unreadable shows in its parent when that changes. The root has no parent.
+            if error.errno in (errno.ENOSPC, errno.ENOMEM) or not path:
                 self.is_whole = False
             return
         self._folders.pop(descriptor, None)

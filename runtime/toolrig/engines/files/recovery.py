@@ -20,11 +20,14 @@ _MOST_POLLS = 1_000
 
 async def recover(runtime: "Runtime") -> None:
     """The start-up hook."""
+    presence = runtime.services.get(Presence)
+    dead = presence.dead_servers()
     if runtime.store.path.exists():
         await runtime.store.run(adopt_rows, runtime)
         await runtime.services.get(PathLocks).recover()
         runtime.spawn(in_thread(runtime.services.get(Journal).sweep))
-    runtime.services.get(Presence).forget_dead()
+    for server in dead:
+        presence.forget(server)
 
 
 async def roll_back_for_the_dead(call: Call) -> None:
