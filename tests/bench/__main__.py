@@ -45,7 +45,7 @@ def hardware():
 def main():
     parser = argparse.ArgumentParser("make bench", usage="make bench ARGS='[area ...]'", description=__doc__)
     parser.add_argument(
-        "areas", nargs="*", default=["targets", "checkpoints"], help=f"all, or any of {', '.join(AREAS)}"
+        "areas", nargs="*", default=["targets", "checkpoints", "sandbox"], help=f"all, or any of {', '.join(AREAS)}"
     )
     areas = parser.parse_args().areas
     if unknown := set(areas) - {"all", *AREAS}:

@@ -102,6 +102,12 @@ def test_a_linked_worktree_commits(workspace, main_repository, sh):
     assert succeeding(sh, [*attempts, f"echo >{shared}/worktrees/workspace/commondir"]) == []
 
 
+def test_the_agent_can_remove_its_own_worktree_but_not_change_the_users(workspace, tmp_path, sh):
+    sh("git init -q && git commit -qm First --allow-empty && git worktree add -q /tmp/try")
+    git(workspace, "worktree", "add", "-q", tmp_path / "users")
+    sh("git worktree remove /tmp/try && ! echo >.git/worktrees/users/commondir")
+
+
 def test_a_git_file_opens_no_repository_that_does_not_name_the_workspace(workspace, main_repository, sh):
     write(workspace / ".git", f"gitdir: {main_repository}/.git\n")
     sh(f"[ ! -e {main_repository} ]")

@@ -74,6 +74,7 @@ def test_code_run_has_no_network_and_the_hosts_loopback_is_out_of_reach(rig, sh,
     code = f"import socket\nprint([socket.socket().connect_ex(place) == 0 for place in {places}])"
     assert rig.data("run_python", code=code)["stdout"] == "[False, True]\n"
     assert rig.data("code_run", lang="python", code=code, timeout=60_000)["stdout"] == "[False, False]\n"
+    assert rig.data("run_shell", command="python3", stdin=code, sandbox=True)["stdout"] == "[False, False]\n"
 
 
 def test_a_name_leads_to_a_private_address_only_if_that_is_listed(make_rig):

@@ -150,3 +150,14 @@ def test_a_worker_reaches_an_https_controller_through_a_proxy(patient, make_http
     enlist(controller, env={**through(proxy), "SSL_CERT_FILE": str(certificate)})
     assert controller.data("run_shell", machine="lab", command="echo safe")["stdout"] == "safe\n"
     assert set(proxy.tunnels) == {f"{NAME}:443"}
+
+
+def test_a_worker_remembers_its_sandbox(controller, make_worker):
+    require_program("bwrap")
+    invite = controller.data("remote_manage", action="invite", name="lab")
+    worker = make_worker(env={"TOOLRIG_SANDBOX_ALLOW_HOSTS": "example.invalid"})
+    worker.join(invite["join_url"], invite["code"], "--sandbox").stop()
+    worker.env = {"TOOLRIG_SANDBOX": "false"}
+    worker.run()
+    assert controller.data("run_shell", command="true", machine="lab")["sandbox"] == "bubblewrap"
+    assert controller.data("environment_get", machine="lab")["sandbox"]["allowed_hosts"] == ["example.invalid"]

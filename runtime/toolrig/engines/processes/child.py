@@ -15,6 +15,7 @@ _LONGEST_LINE_BYTES = 32 * 1024 * 1024
 _STDERR_TAIL_BYTES = 8_192
 # In this time the system cannot have gone once through all its pids.
 _MOMENT_S = 1
+_LAST_LOOKS = 4
 
 
 class Child:
@@ -112,13 +113,21 @@ class Child:
             reading.close()
 
     async def _end(self, grace_s: float) -> list[Running]:
-        survivors = [] if self._surely_gone() else await self.tree.end(grace_s=grace_s)
+        survivors = [] if await self._gone_in_a_moment() else await self.tree.end(grace_s=grace_s)
         if all(survivor.pid != self.pid for survivor in survivors):
             # In case it shed its marks. Until it is collected, its pid cannot be another's.
             self._process.kill()
             await self.wait()
         self.close_pipes()
         return survivors
+
+    async def _gone_in_a_moment(self) -> bool:
+        """A sandbox's first process follows it out at once. Waiting for that costs less than a search of all pids."""
+        for _ in range(_LAST_LOOKS if self._exited.is_set() else 0):
+            if self._surely_gone():
+                return True
+            await asyncio.sleep(0.001)
+        return False
 
     def _surely_gone(self) -> bool:
         recent = time.monotonic() - self._started < _MOMENT_S

@@ -16,6 +16,7 @@ VARIABLE = "TOOLRIG_PROCESS_MARKS"
 # The mark of no tree.
 NONE = 1 << 61
 _MOST_PROBES = 256
+_PF_EXITING = 0x4
 
 if sys.platform == "linux":
     import resource
@@ -52,7 +53,7 @@ if sys.platform == "linux":
         return found
 
     def none_since(pid: int, mark: int) -> bool:
-        """Whether surely nothing with the mark has started since `pid` did, a moment ago.
+        """Whether surely nothing with the mark runs that has started since `pid` did, a moment ago.
 
         Pids are given out in order, so this looks at a handful of them and not at the whole process table.
         """
@@ -60,10 +61,22 @@ if sys.platform == "linux":
         while (newest := _newest_pid()) != checked:
             if not checked < newest < pid + _MOST_PROBES:
                 return False
-            if any(mark in read(candidate) for candidate in range(checked + 1, newest + 1)):
-                return False
+            for candidate in range(checked + 1, newest + 1):
+                if mark in read(candidate) and not _is_exiting(candidate):
+                    return False
             checked = newest
         return True
+
+    def _is_exiting(pid: int) -> bool:
+        """Such a thread never runs its program again. Other threads of its process have pids of their own."""
+        try:
+            with open(f"/proc/{pid}/stat", "rb", buffering=0) as file:
+                flags = file.read().rpartition(b")")[2].split()[6]
+        except (FileNotFoundError, ProcessLookupError):
+            return True
+        except (OSError, IndexError):
+            return False
+        return bool(int(flags) & _PF_EXITING)
 
     def _limit_of(pid: int) -> int:
         try:

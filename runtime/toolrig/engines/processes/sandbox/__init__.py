@@ -79,11 +79,11 @@ class Sandbox(Service):
         not `required`. `terminal` keeps the program on the terminal that it is started on.
 
         With the `sandbox` setting, hosts are put to the person behind `call`, and those that are blocked are noted in
-        `blocked_file`, for `news`. What is `required` still gets a sandbox of its own, without a network.
+        `blocked_file`, for `news`. What is `requested` or `required` still gets its own sandbox, without a network.
         """
         settings = self.runtime.settings
         if settings.sandbox:
-            return await self._enter(argv, self._view(cwd, terminal), call, blocked_file, apart=required)
+            return await self._enter(argv, self._view(cwd, terminal), call, blocked_file, apart=requested or required)
         if not (requested or required or settings.sandbox_commands):
             return Confined(argv)
         if problem := await self._problem():

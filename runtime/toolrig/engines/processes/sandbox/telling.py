@@ -23,7 +23,8 @@ _SIGNS = (
     (
         r"Network is unreachable|ENETUNREACH|[Cc]ould not resolve|failure in name resolution|EAI_AGAIN|ENOTFOUND"
         r"|Connection refused|ECONNREFUSED|Failed to connect|Couldn't connect",
-        "its loopback is not the host's, and other hosts are reached only through $HTTPS_PROXY, if they are allowed",
+        "its loopback is not the host's, and other hosts are reached only through $HTTPS_PROXY, if they are allowed. "
+        "code_run and `sandbox: true` have no network at all",
     ),
     (
         r"Permission denied|EACCES|Operation not permitted|EPERM|no new privileges",

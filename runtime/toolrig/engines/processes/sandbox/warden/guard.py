@@ -41,6 +41,9 @@ class Guard:
         found = self._survey.run()
         self._repositories = {os.path.join(self._root, ".git"), *found.repositories, *filter(None, [orders.git_folder])}
         self._configuration = {*(os.path.join(self._root, name) for name in CLIENT_CONFIGURATION), *found.configuration}
+        self._git_folders = {
+            folder for repository in self._repositories for folder, _ in _git_folders(os.path.realpath(repository))
+        }
 
     def renew(self, also_read_only: Iterable[str]) -> None:
         """Work out anew what must be covered, and cover it."""
@@ -58,6 +61,9 @@ class Guard:
                 guarded.add(repository)
             if os.path.isdir(repository):
                 for folder, is_git_folder in _git_folders(os.path.realpath(repository)):
+                    if folder not in self._git_folders and self._is_agents_worktree(folder):
+                        continue
+                    self._git_folders.add(folder)
                     pinned.append(folder)
                     if is_git_folder:
                         guarded.update(os.path.join(folder, name) for name in _GIT_CONTROLS)
@@ -110,6 +116,14 @@ class Guard:
             os.rename(path, aside)
         self._bind(aside, aside, read_only=True)
         return aside
+
+    def _is_agents_worktree(self, git_folder: str) -> bool:
+        """Whether its working tree is in the workspace or in the sandbox's own /tmp. The agent may remove those."""
+        record = Path(git_folder, "gitdir")
+        if not record.is_file():
+            return False
+        worktree = os.path.join(git_folder, os.fsdecode(record.read_bytes().strip()))
+        return os.path.normpath(worktree).startswith(self._writable) or not os.path.lexists(worktree)
 
     def _bind(self, source: str, target: str, *, read_only: bool) -> None:
         try:
