@@ -43,6 +43,7 @@ profiles:
       - notes/todo_*
       - notes/ask_user
       - agents/*
+    exclude: [files/notebook_edit]
     mode: auto
     hide_mixins: true
     max_tools: 40

@@ -247,7 +247,14 @@ PACK = Pack(
         Group("environment"),
         Group("exec", hooks.Hooks(checks=_exec_checks, startup=_exec_startup)),
         Group("facades", settings=("max_background_commands",)),
-        Group("files", hooks.Hooks(startup=_files_startup), settings=("readable_folders",)),
+        Group(
+            "files",
+            hooks.Hooks(startup=_files_startup),
+            settings=(
+                "readable_folders",
+                "document_timeout_s",
+            ),
+        ),
         Group(
             "gateway",
             settings=(

@@ -250,6 +250,7 @@ export type FileContent = {
   encoding_guessed?: boolean;
   start_line?: number;
   total_lines?: number;
+  total_pages?: number;
   bytes_read?: number;
   truncated?: boolean;
   truncated_bytes?: number;
@@ -1153,6 +1154,8 @@ export interface Tools {
       start_line?: number | null;
       end_line?: number | null;
       symbol?: string;
+      view?: "plain" | "document";
+      pages?: string | null;
       binary_preview?: "hex" | "base64" | null;
       binary_preview_bytes?: number;
       line_numbers?: boolean;
@@ -1166,6 +1169,7 @@ export interface Tools {
   image_view: {
     input: {
       path: string;
+      page?: number;
       machine?: string | null;
       logical_session_id?: string | null;
     };
@@ -1179,6 +1183,7 @@ export interface Tools {
       height: number;
       original_width: number;
       original_height: number;
+      total_pages?: number;
       estimated_tokens: number;
     };
   };
@@ -1226,6 +1231,27 @@ export interface Tools {
       change_id: string;
       undoable: boolean;
       diagnostics?: Diagnostics;
+    };
+  };
+  notebook_edit: {
+    input: {
+      path: string;
+      action?: "replace" | "insert" | "delete";
+      cell?: string | number;
+      source?: string;
+      cell_type?: "code" | "markdown" | "raw";
+      expected_sha256?: string;
+      machine?: string | null;
+      logical_session_id?: string | null;
+    };
+    output: {
+      path: string;
+      index: number;
+      cell_id?: string;
+      diff: string;
+      sha256: string;
+      change_id: string;
+      undoable: boolean;
     };
   };
   file_patch: {

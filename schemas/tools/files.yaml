@@ -5,6 +5,7 @@ guide:
   - {need: Read a file or some of its lines, use: [file_read]}
   - {need: Look at an image, use: [image_view]}
   - {need: Change part of one file, use: [file_edit]}
+  - {need: Change a notebook's cell, use: [notebook_edit]}
   - {need: Change several files at once, use: [file_patch]}
   - {need: "Create, replace, move or delete a file", use: [file_write, file_move, file_delete]}
   - {need: Take back a change, use: [file_undo]}
@@ -15,12 +16,14 @@ settings:
     items: {type: string, minLength: 1}
     default: []
     description: Folders outside the workspace whose files file_read and file_outline may read.
+  document_timeout_s: {type: number, exclusiveMinimum: 0, default: 30, description: Time for converting one document.}
 
 hooks:
   startup: files:recover
 
 errors:
   binary_file: The file is binary.
+  unreadable_document: The document is encrypted, damaged or of an unknown format.
   not_an_image: The file is not an image of a supported type.
   unencodable: The file's encoding cannot hold the new text.
   no_match: The quoted text is not in the file.
@@ -55,6 +58,7 @@ types:
       encoding_guessed: {type: boolean, description: Present if that is a guess.}
       start_line: {type: integer, description: Where the symbol starts.}
       total_lines: {type: integer, description: Lines in the file.}
+      total_pages: {type: integer, description: "A document's pages, slides, sheets or cells."}
       bytes_read: {type: integer, description: Bytes of the file shown.}
       truncated: {type: boolean, description: Whether the range was cut.}
       truncated_bytes: {type: integer, description: Bytes of the range left out.}
@@ -110,6 +114,8 @@ tools:
         start_line: {type: [integer, "null"], minimum: 1, default: null, description: "First line, from 1."}
         end_line: {type: [integer, "null"], minimum: 1, default: null, description: "Last line, inclusive."}
         symbol: {type: string, minLength: 1, maxLength: 500, description: "Only this one, as Class.method."}
+        view: {type: string, enum: [plain, document], default: plain, description: "document: PDF, Office, EPUB, notebook, archive as Markdown."}
+        pages: {type: [string, "null"], default: null, description: "Pages, slides, sheets or cells: 1-3,7."}
         binary_preview: {type: [string, "null"], enum: [hex, base64, null], default: null, description: Show a binary's start.}
         binary_preview_bytes: {type: integer, minimum: 0, default: 256, description: Bytes to preview.}
         line_numbers: {type: boolean, default: false, description: "Show lines as `12: text`."}
@@ -141,7 +147,8 @@ tools:
       usual: {encoding: utf-8, files.encoding: utf-8}
     errors:
       [not_found, not_a_file, not_a_directory, outside_workspace, denied_path, symbol_not_found, ambiguous_symbol,
-       unknown_language, binary_file]
+       unknown_language, binary_file,
+       unreadable_document, timeout]
     examples:
       - given: {files: {notes.txt: "one\ntwo\nthree\n"}}
         input: {path: notes.txt, start_line: 2, end_line: 2, line_numbers: true}
@@ -153,7 +160,7 @@ tools:
         text: "[toolrig] a.txt\nA\n[toolrig] b.txt (not_found): b.txt does not exist. Did you mean `a.txt`?\n[toolrig] 1 of 2 paths could not be read; see their `code`.\n"
 
   image_view:
-    description: Look at a PNG, JPEG, GIF or WebP file.
+    description: Look at a PNG, JPEG, GIF or WebP file, a PDF's page or a notebook's plot.
     effect: read
     scopes: [shell:read]
     remote: true
@@ -163,6 +170,7 @@ tools:
     input:
       properties:
         path: {type: string, aliases: [file, file_path], description: The image file.}
+        page: {type: integer, minimum: 1, default: 1, description: Which page or plot.}
       required: [path]
     output:
       type: object
@@ -176,13 +184,14 @@ tools:
         height: {type: integer, description: Height as sent.}
         original_width: {type: integer, description: Width in the file.}
         original_height: {type: integer, description: Height in the file.}
+        total_pages: {type: integer, description: A PDF's pages or a notebook's images.}
         estimated_tokens: {type: integer, description: Rough cost to a model.}
       required: [path, machine, mime_type, bytes, file_bytes, width, height, original_width, original_height, estimated_tokens]
     text:
       template: |
         [toolrig] {{ mime_type }}, {{ width }}x{{ height }}.
       omit: [path, machine, bytes, file_bytes, original_width, original_height, estimated_tokens]
-    errors: [not_found, not_a_file, not_a_directory, outside_workspace, denied_path, not_an_image]
+    errors: [not_found, not_a_file, not_a_directory, outside_workspace, denied_path, not_an_image, unreadable_document, timeout]
     examples:
       - given:
           binary_files: {dot.gif: R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7}
@@ -278,6 +287,55 @@ tools:
       - given: {files: {app.py: "n = 0\nn = 0\n"}}
         input: {path: app.py, edits: [{old: n = 0, new: n = 1}]}
         error: ambiguous_match
+
+  notebook_edit:
+    description: Replace, insert or delete a Jupyter cell. Insert goes before `cell`, or last.
+    details: Replacing a cell's source clears its output. The rest of the file keeps its bytes.
+    effect: write
+    checkpoint: false
+    preview: {files: true}
+    scopes: [shell:read, shell:write]
+    remote: true
+    mixins: [session]
+    input:
+      properties:
+        path: {type: string, description: The file.}
+        action: {type: string, enum: [replace, insert, delete], default: replace, description: What to do.}
+        cell: {type: [string, integer], description: "Id, or index from 0."}
+        source: {type: string, description: Its text.}
+        cell_type: {type: string, enum: [code, markdown, raw], description: Its type.}
+        expected_sha256: {type: string, description: Refuse if the file's hash differs.}
+      required: [path]
+    output:
+      type: object
+      properties:
+        path: {type: string, description: The file.}
+        index: {type: integer, description: The cell's index.}
+        cell_id: {type: string, description: "Its id, if the notebook has ids."}
+        diff: {type: string, description: A short diff of its source.}
+        sha256: {type: string, description: The file's new hash.}
+        change_id: {type: string, description: The change's id.}
+        undoable: {type: boolean, description: Whether it can be undone.}
+      required: [path, index, diff, sha256, change_id, undoable]
+    text:
+      template: |
+        {{ diff -}}
+        {% if args.expected_sha256 %}
+        [toolrig] sha256={{ sha256 }}
+        {% endif %}
+      usual: {undoable: true}
+    errors:
+      [not_found, not_a_file, not_a_directory, outside_workspace, denied_path, unreadable_document, ambiguous_match,
+       stale_file, secret_overwrite]
+    examples:
+      - given:
+          files:
+            a.ipynb: >-
+              {"cells": [{"cell_type": "markdown", "id": "intro", "metadata": {}, "source": "Old"}],
+              "metadata": {}, "nbformat": 4, "nbformat_minor": 5}
+        input: {path: a.ipynb, cell: intro, source: New}
+        expect: {index: 0, cell_id: intro, diff: "…-Old\n+New\n"}
+        text: "--- a/a.ipynb\n+++ b/a.ipynb\n@@ -1 +1 @@\n-Old\n+New\n[toolrig] index=0…change_id=ch_…\n"
 
   file_patch:
     description: Apply a unified or git diff, a `*** Begin Patch` envelope, or SEARCH/REPLACE blocks after their paths. All files or none.

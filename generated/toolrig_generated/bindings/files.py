@@ -9,6 +9,7 @@ BINDINGS: dict[str, Binding] = {
     "image_view": bind(stubs.image_view, handlers.image_view),
     "file_write": bind(stubs.file_write, handlers.file_write),
     "file_edit": bind(stubs.file_edit, handlers.file_edit),
+    "notebook_edit": bind(stubs.notebook_edit, handlers.notebook_edit),
     "file_patch": bind(stubs.file_patch, handlers.file_patch),
     "file_delete": bind(stubs.file_delete, handlers.file_delete),
     "file_move": bind(stubs.file_move, handlers.file_move),

@@ -24,6 +24,7 @@ class FileContent(Model):
     encoding_guessed: bool | None = None
     start_line: int | None = None
     total_lines: int | None = None
+    total_pages: int | None = None
     bytes_read: int | None = None
     truncated: bool | None = None
     truncated_bytes: int | None = None
@@ -61,6 +62,7 @@ class FileChange(Model):
 
 class Settings(Model):
     readable_folders: list[Annotated[str, StringConstraints(min_length=1)]] = []
+    document_timeout_s: Annotated[float, Field(gt=0.0)] = 30
 
 
 class FileReadInput(Model):
@@ -68,6 +70,8 @@ class FileReadInput(Model):
     start_line: Annotated[int | None, Field(ge=1)] = None
     end_line: Annotated[int | None, Field(ge=1)] = None
     symbol: Annotated[str | None, Field(max_length=500, min_length=1)] = None
+    view: Literal["plain", "document"] = "plain"
+    pages: str | None = None
     binary_preview: Literal["hex", "base64"] | None = None
     binary_preview_bytes: Annotated[int, Field(ge=0)] = 256
     line_numbers: bool = False
@@ -77,6 +81,7 @@ class FileReadInput(Model):
 
 class ImageViewInput(Model):
     path: str
+    page: Annotated[int, Field(ge=1)] = 1
 
 
 class ImageViewOutput(Model):
@@ -89,6 +94,7 @@ class ImageViewOutput(Model):
     height: int
     original_width: int
     original_height: int
+    total_pages: int | None = None
     estimated_tokens: int
 
 
@@ -134,6 +140,25 @@ class FileEditOutput(Model):
     change_id: str
     undoable: bool
     diagnostics: Diagnostics | None = None
+
+
+class NotebookEditInput(Model):
+    path: str
+    action: Literal["replace", "insert", "delete"] = "replace"
+    cell: str | int | None = None
+    source: str | None = None
+    cell_type: Literal["code", "markdown", "raw"] | None = None
+    expected_sha256: str | None = None
+
+
+class NotebookEditOutput(Model):
+    path: str
+    index: int
+    cell_id: str | None = None
+    diff: str
+    sha256: str
+    change_id: str
+    undoable: bool
 
 
 class FilePatchInput(Model):

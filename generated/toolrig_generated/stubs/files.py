@@ -21,6 +21,8 @@ from toolrig_generated.models.files import (
     FileWriteOutput,
     ImageViewInput,
     ImageViewOutput,
+    NotebookEditInput,
+    NotebookEditOutput,
 )
 
 file_read: Stub[FileReadInput, FileContent | FileContents] = Stub(
@@ -29,6 +31,9 @@ file_read: Stub[FileReadInput, FileContent | FileContents] = Stub(
 image_view: Stub[ImageViewInput, ImageViewOutput] = Stub("image_view", ImageViewInput, ImageViewOutput)
 file_write: Stub[FileWriteInput, FileWriteOutput] = Stub("file_write", FileWriteInput, FileWriteOutput)
 file_edit: Stub[FileEditInput, FileEditOutput] = Stub("file_edit", FileEditInput, FileEditOutput)
+notebook_edit: Stub[NotebookEditInput, NotebookEditOutput] = Stub(
+    "notebook_edit", NotebookEditInput, NotebookEditOutput
+)
 file_patch: Stub[FilePatchInput, FilePatchOutput] = Stub("file_patch", FilePatchInput, FilePatchOutput)
 file_delete: Stub[FileDeleteInput, FileDeleteOutput] = Stub("file_delete", FileDeleteInput, FileDeleteOutput)
 file_move: Stub[FileMoveInput, FileMoveOutput] = Stub("file_move", FileMoveInput, FileMoveOutput)
@@ -85,6 +90,11 @@ class FilesMethods(_Connection):
             purpose=purpose,
             explanation=explanation,
         )
+
+    async def notebook_edit(
+        self, args: NotebookEditInput, *, machine: str | None = None, logical_session_id: str | None = None
+    ) -> NotebookEditOutput:
+        return await self._call(notebook_edit, args, "envelope", machine=machine, logical_session_id=logical_session_id)
 
     async def file_patch(
         self,

@@ -34,6 +34,7 @@ async def read_file(call: Call, args: ReadFileInput) -> str:
             "too_large", f"{page.path} is over 2 MB. Pass `offset` and `limit`, or use grep. {total}".strip()
         )
     words = {advice.RAISE_MAX_BYTES: "use bash to see", advice.continue_at(page.next_line): "", NAME_THE_ENCODING: ""}
+    words[advice.USE_DOCUMENT_VIEW] = ""
     notes = in_other_words(reply.message, words).split()
     if page.next_line:
         notes += f"{total} Continue with offset={page.next_line}.".split()

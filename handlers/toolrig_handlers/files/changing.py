@@ -23,7 +23,7 @@ from toolrig_generated.models.files import (
     FileWriteOutput,
     PatchedFile,
 )
-from toolrig_handlers.files import editing, patches
+from toolrig_handlers.files import editing, patches, validity
 from toolrig_handlers.files.patches import plan
 from toolrig_handlers.shared.advice import guess_notice
 from toolrig_handlers.shared.moves import ImportPlan, plan_imports
@@ -43,7 +43,7 @@ async def file_write(call: Call, args: FileWriteInput) -> Reply[FileWriteOutput]
         previous = _encoding_on_disk(location)
         return previous, work.write(location, data, overwrite=args.overwrite, expected_sha256=args.expected_sha256)
 
-    async with changes.begin(call, location) as change:
+    async with changes.begin(call, location) as change, validity.watching(location) as broken:
         previous, written = await change.run(write)
     conversion = _conversion(previous, data)
     output = FileWriteOutput(
@@ -56,7 +56,7 @@ async def file_write(call: Call, args: FileWriteInput) -> Reply[FileWriteOutput]
         undoable=change.undoable,
         diagnostics=change.diagnostics,
     )
-    return Reply(output, sentences(conversion, _warning(change)))
+    return Reply(output, sentences(*broken, conversion, _warning(change)))
 
 
 async def file_edit(call: Call, args: FileEditInput) -> Reply[FileEditOutput]:
@@ -77,7 +77,7 @@ async def file_edit(call: Call, args: FileEditInput) -> Reply[FileEditOutput]:
             return edited, written, diffs.of_file(path, path, before, after, _MOST_DIFF_CHARACTERS, encoding)
         return edited, written, work.diff
 
-    async with changes.begin(call, location) as change:
+    async with changes.begin(call, location) as change, validity.watching(location) as broken:
         edited, written, diff = await change.run(edit)
     output = FileEditOutput(
         path=location.relative,
@@ -93,7 +93,7 @@ async def file_edit(call: Call, args: FileEditInput) -> Reply[FileEditOutput]:
         return Reply(output, "Nothing changed: the new text is the same as the old, line endings aside.")
     encoding = edited.document.encoding
     guesses = {location.relative: encoding.name} if encoding.guessed else {}
-    return Reply(output, sentences(_warning(change), guess_notice(guesses)))
+    return Reply(output, sentences(*broken, _warning(change), guess_notice(guesses)))
 
 
 async def file_patch(call: Call, args: FilePatchInput) -> Reply[FilePatchOutput]:
@@ -110,7 +110,8 @@ async def file_patch(call: Call, args: FilePatchInput) -> Reply[FilePatchOutput]
     try:
         # A trip to a thread would let later calls draw their lock tickets first.
         targets = prepare() if size <= SMALL_BYTES else await in_thread(prepare)
-        async with changes.begin(call, *{end for each in targets for end in (each.source, each.location)}) as change:
+        ends = dict.fromkeys(end for each in targets for end in (each.source, each.location))
+        async with changes.begin(call, *ends) as change, validity.watching(*ends) as broken:
             outcomes, doubts = await change.run(lambda work: plan.apply(work, cwd, targets, stated, check))
     except ToolError as error:
         # Clients of a patch tool that ran `git apply` look for these.
@@ -141,7 +142,7 @@ async def file_patch(call: Call, args: FilePatchInput) -> Reply[FilePatchOutput]
     inexact = ""
     if doubts.inexact:
         inexact = f"In {', '.join(doubts.inexact[:5])}, a hunk matched only with white space or punctuation ignored."
-    return Reply(output, sentences(_warning(change), inexact, guess_notice(doubts.guesses)))
+    return Reply(output, sentences(*broken, _warning(change), inexact, guess_notice(doubts.guesses)))
 
 
 async def file_delete(call: Call, args: FileDeleteInput) -> Reply[FileDeleteOutput]:

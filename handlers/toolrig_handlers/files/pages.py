@@ -75,6 +75,11 @@ async def read(location: Location, wanted: ReadRequest) -> TextPage | BinaryFile
     return await in_thread(_read_large, location, wanted)
 
 
+def read_converted(text: bytes, location: Location, wanted: ReadRequest) -> TextPage | BinaryFile:
+    """A page of UTF-8 text that stands for the file."""
+    return _read(io.BytesIO(text), len(text), location, wanted._replace(encoding=encodings.named("utf-8")))
+
+
 def _read_large(location: Location, wanted: ReadRequest) -> TextPage | BinaryFile:
     with location.reader() as file:
         return _read(file, file.seek(0, os.SEEK_END), location, wanted)

@@ -6,12 +6,11 @@ from pydantic_core import to_json
 
 from toolrig import Call, Location, Reply, ToolError
 from toolrig.base.threads import in_thread
-from toolrig.engines.files import FittedImage, disk, encodings, fit_image
-from toolrig.engines.files.limits import MOST_EDITED_BYTES, refuse_beyond
+from toolrig.engines.files import disk, encodings, fit_image
 from toolrig.text.advice import Advice, sentences, worded
 from toolrig.text.secrets import MARKER
 from toolrig_generated.models.files import FileContent, FileContents, FileReadInput, ImageViewInput, ImageViewOutput
-from toolrig_handlers.files import pages
+from toolrig_handlers.files import documents, pages
 from toolrig_handlers.shared.advice import RAISE_MAX_BYTES, continue_at, guess_notice
 from toolrig_handlers.shared.libraries import readable
 from toolrig_handlers.shared.syntax.symbols import Outline
@@ -24,6 +23,10 @@ async def file_read(call: Call, args: FileReadInput) -> Reply[FileContent | File
         raise ToolError("invalid_argument", "end_line comes before start_line.")
     if args.symbol and (args.start_line or args.end_line):
         raise ToolError("invalid_argument", "Give `symbol` or line numbers, not both.")
+    if args.symbol and args.view == "document":
+        raise ToolError("invalid_argument", "`symbol` is for source files. Leave `view` out.")
+    if args.pages and args.view != "document":
+        raise ToolError("invalid_argument", '`pages` needs view="document".')
     reply: Reply[FileContent | FileContents]
     if not isinstance(args.path, str):
         reply = await _read_several(call, args, args.path)
@@ -39,17 +42,20 @@ async def file_read(call: Call, args: FileReadInput) -> Reply[FileContent | File
 
 async def image_view(call: Call, args: ImageViewInput) -> Reply[ImageViewOutput]:
     location = call.workspace.existing(args.path)
-    size, fitted = await in_thread(_load_image, location)
+    content = await in_thread(documents.content_of, location)
+    picture, total_pages = await documents.picture(call, location, content, args.page)
+    fitted = await in_thread(fit_image, picture)
     output = ImageViewOutput(
         path=location.relative,
         machine=call.machine,
         mime_type=fitted.image.mime_type,
         bytes=len(fitted.image.data),
-        file_bytes=size,
+        file_bytes=len(content),
         width=fitted.width,
         height=fitted.height,
         original_width=fitted.original_width,
         original_height=fitted.original_height,
+        total_pages=total_pages,
         estimated_tokens=fitted.estimated_tokens,
     )
     scaled = (fitted.width, fitted.height) != (fitted.original_width, fitted.original_height)
@@ -105,7 +111,7 @@ async def _read_one(
 ) -> Reply[FileContent]:
     location = readable(call.runtime, path)
     try:
-        return await _read_at(location, args, max_bytes, fits)
+        return await _read_at(call, location, args, max_bytes, fits)
     except ToolError as error:
         if error.code == "not_found" and location.root == call.workspace.root:
             raise call.workspace.not_found(location) from None
@@ -113,20 +119,23 @@ async def _read_one(
 
 
 async def _read_at(
-    location: Location, args: FileReadInput, max_bytes: int, fits: Callable[[Reply[FileContent]], bool]
+    call: Call, location: Location, args: FileReadInput, max_bytes: int, fits: Callable[[Reply[FileContent]], bool]
 ) -> Reply[FileContent]:
     relative, encoding = location.relative, encodings.named(args.encoding)
     start_line, end_line = args.start_line or 1, args.end_line
     if args.symbol:
         start_line, end_line = await in_thread(_lines_of, location, args.symbol, encoding)
+    view_wanted = args.view == "document"
+    view = await documents.view_of(call, location, args.pages) if view_wanted else None
 
     def describe(found: pages.TextPage | pages.BinaryFile) -> Reply[FileContent]:
         if isinstance(found, pages.TextPage):
             reply = _text(relative, found)
             reply.output.start_line = start_line if args.symbol else None
-            return reply
-        entry = _binary(relative, found, args.binary_preview)
-        return Reply(entry, entry.message or "")
+        else:
+            entry = _binary(relative, found, args.binary_preview)
+            reply = Reply(entry, entry.message or "")
+        return documents.explained(reply, view, view_wanted=view_wanted)
 
     wanted = pages.ReadRequest(
         start_line=start_line,
@@ -137,6 +146,8 @@ async def _read_at(
         fits=lambda found: fits(describe(found)),
         encoding=encoding,
     )
+    if view:
+        return describe(await in_thread(pages.read_converted, view.text, location, wanted))
     return describe(await pages.read(location, wanted))
 
 
@@ -192,10 +203,3 @@ def _size_of(call: Call, path: str) -> int:
         if found := disk.status(call.workspace.resolve(path)):
             return found.st_size
     return 0
-
-
-def _load_image(location: Location) -> tuple[int, FittedImage]:
-    descriptor, found = location.open_regular()
-    with open(descriptor, "rb") as file:
-        refuse_beyond(MOST_EDITED_BYTES, found.st_size, location.relative, "Shrink it first.")
-        return found.st_size, fit_image(file.read(found.st_size))

@@ -12,6 +12,7 @@ RAISE_TIMEOUT = Advice("Raise `timeout_s`, or set `persist_on_timeout`.")
 MAX_RESULTS_PARAMETER = Advice("`max_results`")
 INCLUDE_IGNORED = Advice("(`include_ignored` adds them)")
 OR_NO_REGEX = Advice(", or pass `regex: false`")
+USE_DOCUMENT_VIEW = Advice('Pass view="document" to read it as Markdown.')
 AND_PASS_CONTEXT = Advice(", and pass `context`; or pass `multiline`")
 
 

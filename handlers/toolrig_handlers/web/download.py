@@ -11,6 +11,9 @@ from toolrig import ToolError, __version__
 from toolrig.engines.public_web import NotPublic
 
 MOST_BYTES = 2 * 1024 * 1024
+# A part of a PDF cannot be read.
+_MOST_PDF_BYTES = 32 * 1024 * 1024
+_PDF_SIGNATURE = b"%PDF-"
 _COMPRESSIONS = ("br", "zstd", "compress")
 HEADERS = {"User-Agent": f"Mozilla/5.0 (compatible; toolrig/{__version__})"}
 
@@ -19,26 +22,33 @@ HEADERS = {"User-Agent": f"Mozilla/5.0 (compatible; toolrig/{__version__})"}
 class Download:
     response: httpx2.Response
     body: bytes
-    # The body went on past MOST_BYTES.
+    # The body went on past its cap.
     cut: bool
 
     @property
     def media_type(self) -> str:
         return self.response.headers.get("content-type", "").partition(";")[0].strip().lower()
 
+    @property
+    def is_pdf(self) -> bool:
+        return self.body.startswith(_PDF_SIGNATURE)
+
 
 async def read_capped(response: httpx2.Response) -> Download:
     """The cap counts decoded bytes, so that a small compressed body cannot fill the memory."""
     body = bytearray()
+    cap = MOST_BYTES
     try:
         _check_encoding(response)
         async for chunk in response.aiter_bytes():
             body += chunk
-            if len(body) > MOST_BYTES:
+            if body.startswith(_PDF_SIGNATURE):
+                cap = _MOST_PDF_BYTES
+            if len(body) > cap:
                 break
     finally:
         await response.aclose()
-    return Download(response, bytes(body[:MOST_BYTES]), len(body) > MOST_BYTES)
+    return Download(response, bytes(body[:cap]), len(body) > cap)
 
 
 def _check_encoding(response: httpx2.Response) -> None:

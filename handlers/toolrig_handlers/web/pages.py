@@ -21,6 +21,8 @@ class WebPage:
     text: str
     title: str | None = None
     note: str = ""
+    # The end of a document is missing from the text.
+    cut: bool = False
 
 
 def is_text(download: Download) -> bool:

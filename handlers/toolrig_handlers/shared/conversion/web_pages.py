@@ -1,14 +1,6 @@
-"""The program that turns one page of HTML into Markdown, within limits that it sets on itself.
+"""A page of HTML as Markdown."""
 
-It reads a line of JSON with the URL and its time, then the source. It writes a line of JSON for each version of the
-page, the best last, so that there is something to show if it is ended halfway. To start quickly, it imports nothing
-of toolrig's.
-"""
-
-import json
 import re
-import signal
-import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -16,40 +8,16 @@ from html.parser import HTMLParser
 
 from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
 
-_MOST_MEMORY = 256 * 1024 * 1024
-# Padding the rows of a ragged table can make hundreds of millions, which the server would have to hold.
-_MOST_CHARACTERS = 4_000_000
+from toolrig_handlers.shared.conversion.parts import MOST_CHARACTERS
+
 _LINK_TARGET = re.compile(r"\]\([^)\s]*\)")
 _WORTH_A_WARNING = 200
 # The converter indents a copy of the text at each level: 3,000 nested quotes, a page of 39 kB, take over 1 GB.
 _DEEPEST_INDENT = 24
 
 
-def main() -> None:
-    # A spare that was never needed gets no line.
-    if line := sys.stdin.buffer.readline():
-        request = json.loads(line)
-        _limit_self(request["timeout_s"])
-        for version in _versions(sys.stdin.buffer.read().decode(), request["url"]):
-            sys.stdout.buffer.write(json.dumps(version, ensure_ascii=False).encode(errors="replace") + b"\n")
-            sys.stdout.buffer.flush()
-
-
-def _limit_self(timeout_s: float) -> None:
-    if sys.platform != "win32":
-        import resource
-
-        # The server keeps the deadline. This one is for when the server has been killed.
-        signal.setitimer(signal.ITIMER_REAL, timeout_s + 1)
-        # The converter aborts when it gets no more memory.
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        # Refused where the limit is lower already.
-        with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_DATA, (_MOST_MEMORY, _MOST_MEMORY))
-
-
-def _versions(source: str, url: str) -> Iterator[tuple[str, str | None, str]]:
-    """Each has a text, the title and a note for the reader."""
+def versions(source: str, url: str) -> Iterator[tuple[str, str | None, str]]:
+    """Each has a text, the title and a note for the reader. The best comes last."""
     outline = _Outline(source)
     title = " ".join(outline.title.split()) or None
     plain = "\n".join(filter(None, map(str.strip, outline.texts)))
@@ -66,7 +34,8 @@ def _versions(source: str, url: str) -> Iterator[tuple[str, str | None, str]]:
         preprocessing=PreprocessingOptions(remove_forms=False),
     )
     text = (convert(source, options).content or "").strip()
-    if len(text) <= _MOST_CHARACTERS:
+    # Padding the rows of a ragged table can make hundreds of millions.
+    if len(text) <= MOST_CHARACTERS:
         yield text, title, _loss(plain, text)
 
 
@@ -114,7 +83,3 @@ class _Outline(HTMLParser):
             self.texts.append(data)
         elif self._inside == "title" and not self._open["svg"]:
             self.title = self.title or data
-
-
-if __name__ == "__main__":
-    main()

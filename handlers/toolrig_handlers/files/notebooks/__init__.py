@@ -1,0 +1,1 @@
+"""Jupyter notebooks: their view, and notebook_edit."""

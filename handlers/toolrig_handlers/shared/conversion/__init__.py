@@ -1,0 +1,1 @@
+"""Turning HTML and documents into Markdown. `service` runs in the server, and the rest in a child process."""
