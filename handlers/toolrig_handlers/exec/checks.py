@@ -16,7 +16,10 @@ def checks(runtime: Runtime) -> Iterator[Check]:
     yield Check("python", True, f"run_python uses {python_for(root, root)}")
     sandbox = runtime.services.get(Sandbox)
     problem = sandbox.problem_blocking()
-    yield Check("sandbox", not problem, problem or f"{sandbox.backend.name} works", sandbox.backend.remedy)
+    remedy = sandbox.backend.remedy
+    if runtime.settings.sandbox and sandbox.backend.name != "bubblewrap":
+        remedy = "set `sandbox_commands` in place of `sandbox`"
+    yield Check("sandbox", not problem, problem or f"{sandbox.backend.name} works", remedy)
     if runtime.settings.sandbox:
         hosts = ", ".join(runtime.settings.sandbox_allow_hosts)
         yield Check("sandbox hosts", True, hosts or "none is allowed without asking; see `sandbox_allow_hosts`")
