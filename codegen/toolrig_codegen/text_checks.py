@@ -48,6 +48,9 @@ def _problems(
         for path in rule.get(key, ()):
             if path not in paths:
                 yield Problem(document.place((*steps, key)), _unknown("result key", path, paths))
+    for path in rule.get("omit_on_failure", ()):
+        if path in paths:
+            yield Problem(document.place((*steps, "omit_on_failure")), f"`{path}` is a result key, so use `omit`")
     for path, value in rule.get("usual", {}).items():
         if path in paths and not Draft202012Validator(shapes.inline(pack, paths[path])).is_valid(value):
             yield Problem(document.place((*steps, "usual", path)), f"`{path}` cannot have this value")

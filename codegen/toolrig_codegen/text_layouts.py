@@ -80,7 +80,7 @@ def _layout(shape: Shape, rules: list[Mapping[str, Any]]) -> JsonObject:
     if "default" in shape:
         layout["usual"] = [shape["default"]]
     for rule in rules:
-        for path in rule.get("omit", ()):
+        for path in (*rule.get("omit", ()), *rule.get("omit_on_failure", ())):
             _at(layout, *path.split("."))["omitted"] = True
         for path, value in rule.get("usual", {}).items():
             _at(layout, *path.split("."))["usual"] = [value]

@@ -126,7 +126,7 @@ tools:
         {{- ", and " ~ (step.changed_count - step.changed | length) ~ " more" if step.changed_count > step.changed | length }}
         {% endfor %}
       omit: [files.added, files.removed, changes.call_id]
-      usual: {dry_run: false, conflict_count: 0}
+      usual: {dry_run: false, conflict_count: 0, pruned: 0}
     errors: [not_found, already_exists, not_a_file, not_a_directory, outside_workspace, denied_path, stale_file, not_undoable, unavailable]
     examples:
       - input: {action: create, label: before the upgrade}

@@ -137,7 +137,7 @@ tools:
         [toolrig] {{ "The file is empty." if not total_lines else "No text in this range." }}
         {% elif binary %}
         [toolrig] {{ bytes }} bytes.
-        {% elif total_lines and (next_line or args.start_line) %}
+        {% elif total_lines and not args.symbol and (next_line or args.start_line) %}
         [toolrig] {{ total_lines }} lines in all.
         {% endif %}
       omit:
@@ -275,6 +275,7 @@ tools:
         {% if args.expected_sha256 %}
         [toolrig] sha256={{ sha256 }}
         {% endif %}
+      omit_on_failure: [nearest, lines]
       usual: {match: exact, undoable: true}
     errors:
       [not_found, not_a_file, not_a_directory, outside_workspace, denied_path, binary_file, unencodable, no_match,
@@ -373,6 +374,7 @@ tools:
         {{ file.action }} {{ file.old_path | line ~ " -> " if file.old_path }}{{ file.path | line }}
         {% endfor %}
       omit: [cwd, duration_ms, stdout, ok, exit_code, timed_out]
+      omit_on_failure: [nearest, lines]
       usual: {undoable: true}
     errors:
       [not_found, already_exists, not_a_file, not_a_directory, outside_workspace, denied_path, binary_file, unencodable,

@@ -60,7 +60,7 @@ def test_a_template_drops_no_key_that_it_does_not_name(project):
         "a, b, 3 for 6\n[toolrig] note=late unheard_of=7\n[toolrig] lines:\nname=b tax=2\n"
     )
     failure = Result.failure(ToolError("too_large", "Too dear.", total=9))
-    assert spec.text_of(failure, {}) == "Error (too_large): Too dear.\n[toolrig] total=9"
+    assert spec.text_of(failure, {}) == "Error (too_large): Too dear.\n[toolrig] total=9\n"
 
 
 def test_a_template_that_fails_loses_no_result(project, caplog):

@@ -124,6 +124,14 @@ def test_a_command_gives_its_output_and_nothing_else(lean):
     assert failed == "out\n[toolrig] stderr:\nerr\n[toolrig] Exit code 3.\n"
 
 
+def test_a_command_that_changes_files_names_its_change(lean, workspace):
+    text = lean.text("run_shell", command="touch a b c d e")
+    assert text.endswith(": created a, created b, created c, and 2 more\n")
+    assert_lean(text, "")
+    lean.text("file_undo", change_id=re.search(r"change_id=(\w+)", text)[1])
+    assert not (workspace / "e").exists()
+
+
 def test_cut_output_and_a_time_out_say_so_once(lean):
     cut = lean.text("run_shell", command="seq 100000")
     assert len(cut) < 32_000 and cut.count(".toolrig/output/") == 1 and "\n100000\n" in cut
@@ -142,9 +150,12 @@ def test_a_server_is_started_and_followed_by_its_cursor(lean, workspace):
     assert_lean(lean.text("job_tail", job_id=job_id, lines=1), "3\n")
 
 
-def test_an_error_comes_once(lean):
+def test_an_error_comes_once(lean, workspace):
+    (workspace / "a.py").write_text("def area(side):\n    return side * side\n")
+    missed = lean.text("file_edit", path="a.py", edits=[{"old": "def area(sid):\n    return side * side", "new": ""}])
+    assert missed.startswith("Error (no_match): ") and missed.count("def area(side)") == 1
     text = lean.text("file_read", path="missing.txt")
-    assert text.startswith("Error (not_found): missing.txt does not exist.") and text.count("missing.txt") == 1
+    assert text.startswith("Error (not_found): missing.txt does not exist.") and "\n" not in text
 
 
 @pytest.mark.parametrize(

@@ -66,7 +66,7 @@ def test_only_a_host_of_apps_is_shown_their_tools_and_it_gets_json_for_them(make
     )
     assert "live_poll" in listed(host)
     key = host.call("workspace_open", session_id=None).raw.meta["toolrig/live"]["key"]
-    assert host.data("live_peek", tool="shell_list", arguments={}, key=key)["result"]["data"] == {"sessions": []}
+    assert host.data("live_peek", tool="shell_list", arguments={}, key=key)["result"] == {"sessions": []}
     assert host.text("file_list") == "[toolrig] No entries.\n"
 
 

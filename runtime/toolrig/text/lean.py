@@ -12,6 +12,8 @@ from toolrig.text.notes import labelled, note
 
 # Every failure has these, and its first line says it all.
 _FAILURE_KEYS = frozenset({"status", "error_type", "code", "message"})
+# The message of `not_found` has the path, and the likely ones.
+_NOT_FOUND_KEYS = frozenset({"path", "exists", "suggestions", "nearest_existing_parent", "nearest_parent_entries"})
 # A shorter text may be in the message by chance.
 _SHORTEST_REPEAT = 20
 
@@ -19,11 +21,15 @@ _SHORTEST_REPEAT = 20
 def lean_text(result: Result, layout: Layout, arguments: Mapping[str, Any]) -> str:
     """Raises whatever a faulty template raises."""
     if not result.ok:
-        data = {key: value for key, value in result.data.items() if key not in _FAILURE_KEYS}
+        said = _FAILURE_KEYS | _NOT_FOUND_KEYS if result.code == "not_found" else _FAILURE_KEYS
+        data = {key: value for key, value in result.data.items() if key not in said}
         writer = _Writer(arguments, result.message)
         has_template = layout.on_failure and bool(data.keys() & layout.keys.keys())
         rest = writer.text(data, layout, use_template=has_template, after_content=True)
-        return labelled(f"Error ({result.code}): {result.message}\n{rest}", is_error=True).removesuffix("\n")
+        error = f"Error ({result.code}): {result.message}"
+        if rest and not error.endswith("\n"):
+            error += "\n"
+        return labelled(error + rest, is_error=True)
     body = _Writer(arguments, result.message).text(result.data, layout, use_template=True)
     return labelled(body + note(result.message) or note(_nothing(result.data)))
 
