@@ -12,8 +12,8 @@ from toolrig.text.notes import labelled, note
 
 # Every failure has these, and its first line says it all.
 _FAILURE_KEYS = frozenset({"status", "error_type", "code", "message"})
-# The message of `not_found` has the path, and the likely ones.
-_NOT_FOUND_KEYS = frozenset({"path", "exists", "suggestions", "nearest_existing_parent", "nearest_parent_entries"})
+# The workspace adds these for a path that is not there. Its message names the path, and the likely ones.
+_MISSING_PATH_KEYS = frozenset({"path", "exists", "suggestions", "nearest_existing_parent", "nearest_parent_entries"})
 # A shorter text may be in the message by chance.
 _SHORTEST_REPEAT = 20
 
@@ -21,7 +21,8 @@ _SHORTEST_REPEAT = 20
 def lean_text(result: Result, layout: Layout, arguments: Mapping[str, Any]) -> str:
     """Raises whatever a faulty template raises."""
     if not result.ok:
-        said = _FAILURE_KEYS | _NOT_FOUND_KEYS if result.code == "not_found" else _FAILURE_KEYS
+        is_missing_path = result.code == "not_found" and result.data.get("exists") is False
+        said = _FAILURE_KEYS | _MISSING_PATH_KEYS if is_missing_path else _FAILURE_KEYS
         data = {key: value for key, value in result.data.items() if key not in said}
         writer = _Writer(arguments, result.message)
         has_template = layout.on_failure and bool(data.keys() & layout.keys.keys())
@@ -48,12 +49,13 @@ class _Writer:
 
     def text(self, value: Any, layout: Layout, *, use_template: bool, after_content: bool = False) -> str:
         shown = ""
-        filled = use_template and layout.template is not None
-        if use_template and layout.template is not None:
+        template = layout.template if use_template else None
+        filled = template is not None
+        if template is not None:
             # Imported late, as a server that answers in JSON never needs Jinja.
             from toolrig.text.templates import fill
 
-            shown = fill(layout.template, value, self.arguments)
+            shown = fill(template, value, self.arguments)
         if isinstance(value, dict) and not layout.free_form:
             value = {key: item for key, item in value.items() if not self._is_known(key, item)}
         rest = self._rest(value, layout, filled)
