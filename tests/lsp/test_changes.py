@@ -58,6 +58,15 @@ def test_a_deletion_breaks_importers_and_its_undo_mends_them(language_server, ri
     assert (undone["items"], len(undone["mended"])) == ([], 1)
 
 
+def test_built_files_and_namesakes_in_other_projects_are_not_checked(language_server, rig, write):
+    caller = "from one.core import f\nf(1)\n"
+    write({"one/core.py": "def f(x): ...\n", ".gitignore": "build/\n", "build/copy.py": caller})
+    write({"two/pyproject.toml": "", "two/m.py": "from .core import f\n" + BROKEN})
+    write({"three/pyproject.toml": '[tool.ty.environment]\nextra-paths = [".."]\n', "three/m.py": caller})
+    found = edit(rig, "one/core.py", "(x)", "(x, y)")
+    assert (places(found), found.get("old")) == ([("three/m.py", 2)], None)
+
+
 def test_too_many_callers_are_not_called_clean(language_server, rig, write):
     write({"a.py": "def f(x): ...\n"} | {f"user{number}.py": "from a import f\n" for number in range(70)})
     found = edit(rig, "a.py", "(x)", "(x, y)")
@@ -65,7 +74,7 @@ def test_too_many_callers_are_not_called_clean(language_server, rig, write):
 
 
 @pytest.mark.parametrize("server", ["typescript", "typescript5"])
-def test_typescript_errors_are_never_missed(request, rig, write, server):
+def test_typescript_errors_are_never_missed(language_server, request, rig, write, server):
     request.getfixturevalue(server)
     write({"lib/a.ts": "export function f(x: number) { return x; }\n", "lib/index.ts": 'export * from "./a";\n'})
     write({"b.ts": 'import { f as g } from "./lib";\ng(1);\n'})

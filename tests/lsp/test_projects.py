@@ -121,7 +121,7 @@ SCRIPTS = {
     ],
 )
 def test_a_move_updates_imports_in_one_change(
-    request, rig, write, workspace, server, files, source, destination, expected
+    language_server, request, rig, write, workspace, server, files, source, destination, expected
 ):
     request.getfixturevalue(server)
     write(files)

@@ -16,10 +16,11 @@ from toolrig_handlers.lsp.comparing import Comparison, compare
 from toolrig_handlers.lsp.findings import Check, Checked, Finding, Round, some_of
 from toolrig_handlers.lsp.paging import MOST_ITEMS, joined
 from toolrig_handlers.lsp.pool import Pool
-from toolrig_handlers.lsp.reach import MOST_CHANGED_FILES, MOST_USERS, Reach, locations_of, may_concern, reach_of
+from toolrig_handlers.lsp.reach import MOST_CHANGED_FILES, MOST_USERS, Reach, locations_of, may_concern
 from toolrig_handlers.lsp.sources import Source
 
 _MOST_OPEN_CHANGES = 32
+_LEAST_READING_S = 1
 _MOST_OLD_SHOWN = 3
 _MOST_MENDED_SHOWN = 10
 _LONGEST_MENDED = 120
@@ -69,9 +70,7 @@ class ChangeChecks(Service):
         if not reach:
             return None
         names, callers = await asyncio.to_thread(_callers, before, reach)
-        # Likeliest to be broken first: importers that name a redeclared symbol, then other files that do.
-        imported = set(reach.importers)
-        ranked = list(dict.fromkeys([*(path for path in callers if path in imported), *callers, *reach.importers]))
+        ranked = await asyncio.to_thread(_likeliest_first, callers, reach)
         files = await asyncio.to_thread(locations_of, call.workspace, ranked, MOST_USERS)
         checks = await _round_for(call, [*reach.changed, *files])
         if not checks.wanted:
@@ -79,22 +78,14 @@ class ChangeChecks(Service):
         await _run_for_a_while(call, checks, reach)
         self._latest, self._latest_state = checks.checked, await asyncio.to_thread(reach.state)
 
-        by_name_only = {each for each in files if str(each.absolute) not in imported}
-        after = {
-            check: _about(names, checked) if check.location in by_name_only and check not in before.checked else checked
-            for check, checked in checks.checked.items()
-        }
-        comparison = await asyncio.to_thread(compare, before.checked, after)
+        comparison = await asyncio.to_thread(compare, before.checked, _to_the_point(checks, before, reach, names))
         report = await asyncio.to_thread(_report, comparison, reach, call.result_limit // 4)
         report.status = checks.status()
-        notes = [*_late(checks, reach), report.note or "", *_unknown_age(comparison, before, reach)]
-        if reach.changed_count > MOST_CHANGED_FILES:
-            share = f"{MOST_CHANGED_FILES} of {reach.changed_count}"
-            notes.append(f"Only {share} files were checked. Ask lsp_diagnostics for others.")
-        if len(ranked) > MOST_USERS:
-            notes.append(f"Only {MOST_USERS} of {len(ranked)} files that may use the changed ones were checked.")
-        if report.status == "fresh" and (reach.changed_count > MOST_CHANGED_FILES or len(callers) > MOST_USERS):
+        gaps = _gaps(reach, len(ranked))
+        is_partial = reach.ran_out_of_time or reach.changed_count > MOST_CHANGED_FILES or len(callers) > MOST_USERS
+        if report.status == "fresh" and is_partial:
             report.status = "pending"
+        notes = [*_late(checks, reach), report.note or "", *_unknown_age(comparison, before, reach), *gaps]
         report.note = joined([*notes, *checks.notes()]) or None
         return report
 
@@ -102,7 +93,8 @@ class ChangeChecks(Service):
         registrations = call.service(Pool).registrations()
         if not await asyncio.to_thread(may_concern, registrations, locations):
             return None
-        return await reach_of(call.workspace, registrations, self._imports, locations)
+        seconds = max(call.configured(Settings).lsp_change_wait_s, _LEAST_READING_S)
+        return await asyncio.to_thread(Reach, call.workspace, registrations, self._imports, locations, seconds)
 
     def _as_last_seen(self) -> _Before:
         """For a change that was not announced beforehand."""
@@ -138,7 +130,26 @@ def _callers(before: _Before, reach: Reach) -> tuple[set[str], list[str]]:
     names: set[str] = set()
     for location, source in _read([each for each in reach.changed if each in before.sources]).items():
         names |= users.redeclared_names(before.sources[location], source)
-    return names, users.mentioning(names, reach.same_language)
+    return names, reach.mentioning(names)
+
+
+def _likeliest_first(callers: list[str], reach: Reach) -> list[str]:
+    """Importers that name a redeclared symbol, then other files that do, then the other importers."""
+    imported = set(reach.importers)
+    both = [path for path in callers if path in imported]
+    return list(dict.fromkeys([*both, *callers, *reach.importers]))
+
+
+def _to_the_point(checks: Round, before: _Before, reach: Reach, names: set[str]) -> dict[Check, Checked]:
+    imported = set(reach.importers)
+    kept = {}
+    for check, checked in checks.checked.items():
+        is_known = check in before.checked or check.location in reach.changed
+        if is_known or str(check.location.absolute) in imported:
+            kept[check] = checked
+        else:
+            kept[check] = _about(names, checked)
+    return kept
 
 
 def _about(names: set[str], checked: Checked) -> Checked:
@@ -192,6 +203,18 @@ def _late(checks: Round, reach: Reach) -> list[str]:
         return [f"No answer from {names} yet. Ask lsp_diagnostics."]
     files = list(dict.fromkeys(check.location for check in late))
     return [f"No answer yet for files that use the changed ones: {some_of(files)}. Ask lsp_diagnostics."]
+
+
+def _gaps(reach: Reach, user_count: int) -> list[str]:
+    gaps = []
+    if reach.changed_count > MOST_CHANGED_FILES:
+        share = f"{MOST_CHANGED_FILES} of {reach.changed_count}"
+        gaps.append(f"Only {share} files were checked. Ask lsp_diagnostics for others.")
+    if user_count > MOST_USERS:
+        gaps.append(f"Only {MOST_USERS} of {user_count} files that may use the changed ones were checked.")
+    if reach.ran_out_of_time:
+        gaps.append("There was no time to find every file that uses the changed ones. Ask lsp_diagnostics.")
+    return gaps
 
 
 def _unknown_age(comparison: Comparison, before: _Before, reach: Reach) -> list[str]:

@@ -5,7 +5,7 @@ Everything here blocks. Taking a file too many does no harm, as only its server'
 
 import os
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 
 from toolrig import ToolError
@@ -39,18 +39,7 @@ class Imports:
     def __init__(self) -> None:
         self._words: dict[str, tuple[Stamp, frozenset[str]]] = {}
 
-    def importers(self, changed: Collection[str], files: dict[str, Stamp]) -> list[str]:
-        """Those of `files` that import a changed one, themselves or through a file that passes its names on."""
-        words = {path: self._words_of(path, stamp) for path, stamp in files.items()}
-        found = dict.fromkeys(changed)
-        exporters = list(changed)
-        while exporters:
-            users = [path for path in _direct_importers(exporters, words) if path not in found]
-            found |= dict.fromkeys(users)
-            exporters = [path for path in users if _passes_names_on(path, words[path])]
-        return [path for path in found if path not in changed]
-
-    def _words_of(self, path: str, stamp: Stamp) -> frozenset[str]:
+    def words_of(self, path: str, stamp: Stamp) -> frozenset[str]:
         known = self._words.get(path)
         if known is None or known[0] != stamp:
             data = _bytes_of(path)
@@ -62,6 +51,17 @@ class Imports:
                 words.add(_STAR)
             known = self._words[path] = stamp, frozenset(words)
         return known[1]
+
+
+def importers(changed: Sequence[str], words: dict[str, frozenset[str]]) -> list[str]:
+    """The files that import a changed one, themselves or through a file that passes its names on."""
+    found: dict[str, None] = {}
+    exporters = list(changed)
+    while exporters:
+        users = [path for path in _direct_importers(exporters, words) if path not in found]
+        found |= dict.fromkeys(users)
+        exporters = [path for path in users if _passes_names_on(path, words[path])]
+    return list(found)
 
 
 def redeclared_names(before: Source, after: Source) -> set[str]:
@@ -100,12 +100,13 @@ def _direct_importers(exporters: list[str], words: dict[str, frozenset[str]]) ->
         if path.endswith(".go") or _stem(path) in _FOLDER_FILES:
             names.add(os.path.basename(folder))
             folders.append(os.path.join(folder, ""))
+    inside = tuple(folders)
     found = [
         path
         for path, imported in words.items()
         if not names.isdisjoint(imported)
-        or os.path.dirname(path) in go_packages
-        or (_DOT in imported and path.startswith(tuple(folders)))
+        or (go_packages and os.path.dirname(path) in go_packages)
+        or (_DOT in imported and path.startswith(inside))
     ]
     return sorted(found, key=lambda path: -len(os.path.commonpath([path, exporters[0]])))
 
