@@ -20,6 +20,7 @@ AREAS = (
     "sandbox",
     "terminals",
     "lsp",
+    "lsp_stall",
     "memory",
     "browser",
     "live",

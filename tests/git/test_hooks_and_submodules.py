@@ -90,7 +90,8 @@ def test_signing_runs_with_hooks(repo, rig):
     assert "gpgsig mark" in repo.git("cat-file", "commit", "HEAD")
 
 
-def test_hooks_follow_the_mode_and_the_sandbox(repo, make_rig, tmp_path):
+@pytest.mark.parametrize("setting", ["sandbox_commands", "sandbox"])
+def test_hooks_follow_the_mode_and_the_sandbox(repo, make_rig, tmp_path, setting):
     require_program("bwrap")
     add_hook(repo, "pre-commit", f"touch inside; touch {tmp_path}/outside; true")
     repo.write({"a": "1", "other": "1"})
@@ -98,6 +99,7 @@ def test_hooks_follow_the_mode_and_the_sandbox(repo, make_rig, tmp_path):
     arguments = {"message": "Try", "paths": ["a"], "hooks": True}
     make_rig(mode="allowlist").fails("mode_refused", "git_commit", **arguments)
     make_rig(mode="guarded").fails("nobody_to_ask", "git_commit", **arguments)
-    data = make_rig(sandbox_commands=True).data("git_commit", **arguments)
+    data = make_rig(**{setting: True}).data("git_commit", **arguments)
     assert (data["paths"], data["commit"]["author"]) == (["a"], "Dev")
+    assert repo.git("diff", "--cached", "--name-only") == "other"
     assert (repo.folder / "inside").exists() and not (tmp_path / "outside").exists()

@@ -10,6 +10,7 @@ from typing import NamedTuple, get_args
 from toolrig import JsonObject, Location, ToolError
 from toolrig.engines.files import Position
 from toolrig_generated.models.common import Diagnostic, DiagnosticsStatus, Severity
+from toolrig_handlers.lsp.presets import PRESETS
 from toolrig_handlers.lsp.server import LanguageServer
 from toolrig_handlers.lsp.slot import Slot
 from toolrig_handlers.lsp.sources import Source, position_of
@@ -118,8 +119,11 @@ class Round:
         unsure = {check.slot.registration.name for check, checked in self.checked.items() if not checked.is_final}
         if unsure:
             notes.append(f"{', '.join(sorted(unsure))} gives no sign of having finished, so there may be more.")
-        notes += [caveat for slot in dict.fromkeys(check.slot for check in self.wanted) for caveat in slot.caveats]
-        return list(dict.fromkeys(notes))
+        for slot in dict.fromkeys(check.slot for check in self.wanted):
+            notes += slot.caveats
+            if preset := PRESETS.get(slot.registration.name):
+                notes.append(preset.blind_spot)
+        return list(dict.fromkeys(filter(None, notes)))
 
     async def _run_one(self, slot: Slot, files: list[Location], survey: Survey | None, queue_s: float | None) -> None:
         for start in range(0, len(files), _OPEN_AT_ONCE):

@@ -17,6 +17,8 @@ class Preset(NamedTuple):
     otherwise: str = ""
     # It answers no question about symbols, so it goes beside another server.
     only_lints: bool = False
+    # What its diagnostics leave out, to be said with them.
+    blind_spot: str = ""
 
 
 _PYTHON = ".py .pyi"
@@ -38,10 +40,16 @@ PRESETS = {
         _SCRIPTS,
         "npm install -g typescript-language-server typescript@5",
         # Its syntax server answers from one file alone until the project has loaded.
-        {"tsserver": {"useSyntaxServer": "never"}},
+        # And left to itself, it would run npm to fetch types.
+        {"tsserver": {"useSyntaxServer": "never"}, "disableAutomaticTypingAcquisition": True},
     ),
     "gopls": Preset("gopls", ".go", "go install golang.org/x/tools/gopls@latest"),
-    "rust-analyzer": Preset("rust-analyzer", ".rs", "rustup component add rust-analyzer"),
+    "rust-analyzer": Preset(
+        "rust-analyzer",
+        ".rs",
+        "rustup component add rust-analyzer",
+        blind_spot="rust-analyzer finds only some errors itself. Run `cargo check` for all.",
+    ),
     "clangd": Preset("clangd", ".c .h .cc .cpp .cxx .hh .hpp", "sudo apt install clangd"),
 }
 

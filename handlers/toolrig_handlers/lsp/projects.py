@@ -4,7 +4,6 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from toolrig.engines.processes.programs import virtual_environment_python
 from toolrig_handlers.lsp.presets import language_of
 from toolrig_handlers.lsp.registry import Registration
 
@@ -47,13 +46,14 @@ def project_root(registration: Registration, workspace: Path, folder: Path) -> P
     return next(projects, workspace)
 
 
-def project_environment(inherited: dict[str, str], workspace: Path, root: Path) -> dict[str, str]:
-    """With the project's virtual environment active, in place of the one that toolrig may have been started in."""
-    python = virtual_environment_python(workspace, root)
+def project_environment(inherited: dict[str, str], python: Path | None) -> dict[str, str]:
+    """With the project's virtual environment named, in place of the one that toolrig may have been started in.
+
+    PATH stays as it is, or the workspace could replace the programs that start the server and its sandbox.
+    """
     if python is None:
         return inherited
-    path = os.pathsep.join([str(python.parent), inherited.get("PATH", os.defpath)])
-    return inherited | {"VIRTUAL_ENV": str(python.parent.parent), "PATH": path}
+    return inherited | {"VIRTUAL_ENV": str(python.parent.parent)}
 
 
 def missing_model(file: Path) -> str:

@@ -35,7 +35,11 @@ _MOST_REOPENED = 50
 class LanguageServer:
     """Ask it one thing at a time: `Pool` sees to that."""
 
-    def __init__(self, registration: Registration, root: Path, child: Child, survey: Survey) -> None:
+    def __init__(
+        self, registration: Registration, root: Path, child: Child, survey: Survey, python: Path | None
+    ) -> None:
+        """`python` is the interpreter of the project's virtual environment."""
+        self._sections = {"python": {"pythonPath": str(python)}} if python else {}
         self.registration = registration
         self.survey = survey
         self.is_initialized = False
@@ -229,7 +233,7 @@ class LanguageServer:
                 for entry in params.get("unregisterations", ()):
                     self._dynamic.pop(entry["id"], None)
             case "workspace/configuration":
-                return [None] * len(params["items"])
+                return [self._sections.get(item.get("section")) for item in params["items"]]
             case "workspace/workspaceFolders":
                 return workspace_folders(self.root)
             case "workspace/applyEdit":

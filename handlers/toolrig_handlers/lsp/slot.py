@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from toolrig import Runtime, ToolError
 from toolrig.engines.processes import Processes, Sandbox
+from toolrig.engines.processes.programs import virtual_environment_python
 from toolrig_generated.models.lsp import Settings
 from toolrig_handlers.lsp.connection import ServerGoneError
 from toolrig_handlers.lsp.projects import project_environment
@@ -109,9 +110,10 @@ class Slot:
         confined = await services.get(Sandbox).confine(self.registration.command, self.root)
         self._sandbox_note = confined.note
         processes = services.get(Processes)
-        environment = project_environment(processes.environment(), self._runtime.workspace.root, self.root)
+        python = virtual_environment_python(self._runtime.workspace.root, self.root)
+        environment = project_environment(processes.environment(), python)
         child = processes.spawn(confined.argv, cwd=self.root, env=environment)
-        self._server = server = LanguageServer(self.registration, self.root, child, survey)
+        self._server = server = LanguageServer(self.registration, self.root, child, survey, python)
         try:
             await server.initialize()
         except ServerGoneError as error:
