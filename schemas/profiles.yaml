@@ -47,7 +47,7 @@ profiles:
     mode: auto
     hide_mixins: true
     max_tools: 40
-    max_bytes: 24000
+    max_bytes: 25000
 
   minicode:
     description: Minicode's 37 tools, under their own names.

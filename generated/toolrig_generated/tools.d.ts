@@ -418,7 +418,7 @@ export type Job = {
   job_id: string;
   kind: "shell" | "managed";
   name: string;
-  status: "starting" | "running" | "stopping" | "succeeded" | "failed" | "stopped" | "lost";
+  status: "starting" | "queued" | "running" | "stopping" | "succeeded" | "failed" | "stopped" | "lost";
   command: string;
   cwd: string;
   session_id: string | null;
@@ -440,6 +440,7 @@ export type Job = {
   sandbox?: string;
   blocked_hosts?: Array<string>;
   ends_with_server?: boolean;
+  slurm?: SlurmJob;
   processes?: Array<RunningProcess>;
   output?: string;
   cursor?: number;
@@ -450,7 +451,7 @@ export type JobRow = {
   job_id: string;
   kind: "shell" | "managed";
   name: string;
-  status: "starting" | "running" | "stopping" | "succeeded" | "failed" | "stopped" | "lost";
+  status: "starting" | "queued" | "running" | "stopping" | "succeeded" | "failed" | "stopped" | "lost";
   command: string;
   cwd: string;
   created_at: number;
@@ -458,6 +459,7 @@ export type JobRow = {
   exit_code: number | null;
   attempts: number;
   logical_session_id?: string;
+  reason?: string;
 };
 
 export type Link = {
@@ -711,6 +713,31 @@ export type SkillSummary = {
 export type SkillsDir = {
   source: "workspace" | "user";
   path: string;
+};
+
+export type SlurmCluster = {
+  partitions: Array<SlurmPartition>;
+  error?: string;
+};
+
+export type SlurmJob = {
+  id?: string;
+  reason?: string;
+  state?: string;
+  nodes?: string;
+  tasks?: { [key: string]: number };
+  failed_tasks?: Array<number>;
+};
+
+export type SlurmPartition = {
+  name: string;
+  default: boolean;
+  state: string;
+  time_limit: string;
+  nodes: number;
+  cpus: number;
+  memory_mb: number;
+  gres?: string;
 };
 
 export type SourcePosition = string;
@@ -998,6 +1025,7 @@ export interface Tools {
       persistent_shell: PersistentShell;
       probe: Cmd;
       sandbox?: SandboxRules;
+      slurm?: SlurmCluster;
     };
   };
   run_shell: {
@@ -1518,6 +1546,17 @@ export interface Tools {
       name?: string | null;
       until?: string | null;
       wait_s?: number | null;
+      scheduler?: "local" | "slurm";
+      resources?: {
+        cpus?: number;
+        memory_mb?: number;
+        gpus?: number;
+        time_s?: number;
+        nodes?: number;
+        partition?: string;
+        account?: string;
+        array?: string;
+      };
       machine?: string | null;
       idempotency_key?: string | null;
       logical_session_id?: string | null;
@@ -1558,6 +1597,7 @@ export interface Tools {
       cursor?: number | null;
       wait_s?: number;
       until?: string | null;
+      task?: number;
       machine?: string | null;
       logical_session_id?: string | null;
     };

@@ -5,6 +5,7 @@ import sys
 from importlib.metadata import version
 
 from toolrig import Call, Location, ToolError, __version__
+from toolrig.engines.jobs.slurm import Slurm
 from toolrig.engines.processes import run_command
 from toolrig_generated.models.environment import (
     EnvironmentGetInput,
@@ -12,6 +13,7 @@ from toolrig_generated.models.environment import (
     EnvironmentGetOutputVersion,
     PersistentShell,
     SandboxRules,
+    SlurmCluster,
 )
 from toolrig_generated.models.exec import Cmd
 from toolrig_handlers.terminals.service import Terminals
@@ -51,7 +53,17 @@ async def environment_get(call: Call, args: EnvironmentGetInput) -> EnvironmentG
         persistent_shell=await _persistent_shell(call.service(Terminals)),
         probe=await _probe(call),
         sandbox=_sandbox(call),
+        slurm=await _cluster(call.service(Slurm)),
     )
+
+
+async def _cluster(slurm: Slurm) -> SlurmCluster | None:
+    if not slurm.program("sinfo"):
+        return None
+    try:
+        return SlurmCluster.model_validate({"partitions": await slurm.partitions()})
+    except ToolError as error:
+        return SlurmCluster(partitions=[], error=error.message)
 
 
 def _sandbox(call: Call) -> SandboxRules | None:

@@ -22,6 +22,26 @@ types:
       allowed_hosts: {type: array, items: {type: string}, description: What they reach without asking.}
     required: [rules, allowed_hosts]
 
+  SlurmPartition:
+    type: object
+    properties:
+      name: {type: string, description: The partition.}
+      default: {type: boolean, description: Whether jobs go here unless they name another.}
+      state: {type: string, description: "up, down, drain or inact."}
+      time_limit: {type: string, description: "As days-hours:minutes:seconds."}
+      nodes: {type: integer, description: How many nodes of this kind it has.}
+      cpus: {type: integer, description: CPUs of each.}
+      memory_mb: {type: integer, description: Memory of each.}
+      gres: {type: string, description: GPUs and the like of each.}
+    required: [name, default, state, time_limit, nodes, cpus, memory_mb]
+
+  SlurmCluster:
+    type: object
+    properties:
+      partitions: {type: array, items: {$ref: SlurmPartition}, description: One for each partition and kind of node.}
+      error: {type: string, description: Why they could not be listed.}
+    required: [partitions]
+
 tools:
   environment_get:
     description: "Describe the machine: system, workspace, programs, permission mode and settings."
@@ -53,6 +73,7 @@ tools:
         persistent_shell: {$ref: PersistentShell, description: What holds terminals.}
         probe: {$ref: Cmd, description: "A fixed command's report of system, user and folder."}
         sandbox: {$ref: SandboxRules, description: "With `--sandbox`, its rules."}
+        slurm: {$ref: SlurmCluster, description: "The cluster, where Slurm is installed."}
       required: [workspace, profile, mode, version, programs, settings, persistent_shell, probe]
     examples:
       - input: {}

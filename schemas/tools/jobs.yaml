@@ -8,8 +8,19 @@ guide:
 
 errors:
   job_active: The job has not ended.
+  submission_refused: Slurm refused the job.
 
 types:
+  SlurmJob:
+    type: object
+    properties:
+      id: {type: string, description: Slurm's id for it.}
+      reason: {type: string, description: Why it is queued.}
+      state: {type: string, description: "How it ended, such as TIMEOUT."}
+      nodes: {type: string, description: Where it runs.}
+      tasks: {type: object, additionalProperties: {type: integer}, description: "An array's tasks, counted by status."}
+      failed_tasks: {type: array, items: {type: integer}, description: The first 20 that failed.}
+
   Job:
     type: object
     properties:
@@ -18,7 +29,7 @@ types:
       name: {type: string, description: Its label.}
       status: &status
         type: string
-        enum: [starting, running, stopping, succeeded, failed, stopped, lost]
+        enum: [starting, queued, running, stopping, succeeded, failed, stopped, lost]
         description: Where it stands.
       command: {type: string, description: What it runs.}
       cwd: {type: string, description: The folder it runs in.}
@@ -41,6 +52,7 @@ types:
       sandbox: {type: string, description: The sandbox that confines it.}
       blocked_hosts: {type: array, items: {type: string}, description: Hosts that the sandbox blocked.}
       ends_with_server: {type: boolean, description: Whether it ends when its server does.}
+      slurm: {$ref: SlurmJob, description: What Slurm says of it.}
       processes: {type: array, items: {$ref: RunningProcess}, description: Its live processes; only from job_get.}
       output: {type: string, description: Its last lines; only from a job_start that waited.}
       cursor: {type: integer, description: Pass it to job_tail for newer output.}
@@ -66,6 +78,7 @@ types:
       exit_code: {type: [integer, "null"], description: Negative for a signal.}
       attempts: {type: integer, description: How often it was started.}
       logical_session_id: {type: string, description: Its Logical Session.}
+      reason: {type: string, description: Why Slurm keeps it queued.}
     required: [job_id, kind, name, status, command, cwd, created_at, completed_at, exit_code, attempts]
 
 tools:
@@ -91,12 +104,25 @@ tools:
         until: {type: [string, "null"], maxLength: 2000, default: null, description: Regex to wait for in its output.}
         wait_s:
           {type: [number, "null"], minimum: 0, maximum: 3600, default: null, description: Seconds to wait; 30 with `until`.}
+        scheduler: {type: string, enum: [local, slurm], default: local, description: What runs it.}
+        resources:
+          type: object
+          description: For slurm.
+          properties:
+            cpus: {type: integer, minimum: 1, description: Per node.}
+            memory_mb: {type: integer, minimum: 1, description: Per node.}
+            gpus: {type: integer, minimum: 0, description: Per node.}
+            time_s: {type: integer, minimum: 1, description: Time limit.}
+            nodes: {type: integer, minimum: 1, description: How many.}
+            partition: {type: string, description: Its name.}
+            account: {type: string, description: To charge.}
+            array: {type: string, description: "Tasks, as 0-9%2."}
       required: [command]
     output: {$ref: Job}
     text:
       template: "{{ output | plain }}"
       omit: [name, command, output_bytes, matched]
-    errors: [not_found, not_a_directory, outside_workspace, denied_path, unavailable, invalid_pattern]
+    errors: [not_found, not_a_directory, outside_workspace, denied_path, unavailable, invalid_pattern, submission_refused, too_large]
     examples:
       - input: {command: echo built, name: build}
         expect: {job_id: job_…, kind: shell, name: build, status: running, attempts: 1}
@@ -131,7 +157,7 @@ tools:
     text:
       template: |
         {% for job in jobs %}
-        {{ job.job_id }} {{ job.status }}{{ " " ~ job.exit_code if job.exit_code }} {{ job.created_at | utc }} {{ job.name | line ~ ": " if not job.command.startswith(job.name) }}{{ job.command | line }}
+        {{ job.job_id }} {{ job.status }}{{ " " ~ job.exit_code if job.exit_code }}{{ " (" ~ job.reason ~ ")" if job.reason }} {{ job.created_at | utc }} {{ job.name | line ~ ": " if not job.command.startswith(job.name) }}{{ job.command | line }}
         {% else %}
         [toolrig] No jobs.
         {% endfor %}
@@ -189,6 +215,7 @@ tools:
         cursor: {type: [integer, "null"], minimum: 0, default: null, description: From the last result; gives newer output.}
         wait_s: {type: number, minimum: 0, maximum: 3600, default: 0, description: "Seconds to wait for its end, `until`, or output past `cursor`."}
         until: {type: [string, "null"], maxLength: 2000, default: null, description: Regex that ends the wait.}
+        task: {type: integer, minimum: 0, description: Of a Slurm array.}
       required: [job_id]
     output:
       type: object
@@ -270,7 +297,7 @@ tools:
         job_id: *job_id
       required: [job_id]
     output: {$ref: Job}
-    errors: [not_found, job_active, not_a_directory, outside_workspace, denied_path, unavailable]
+    errors: [not_found, job_active, not_a_directory, outside_workspace, denied_path, unavailable, submission_refused]
     examples:
       - given:
           calls:

@@ -17,6 +17,7 @@ AREAS = (
     "files",
     "search",
     "processes",
+    "slurm",
     "sandbox",
     "terminals",
     "lsp",

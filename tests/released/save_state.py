@@ -18,6 +18,7 @@ from websockets.sync.client import connect
 from tests.http.flow import Flow
 from tests.released.states import FORMATS, SMALL_SERVER, Installation, as_json, todays_migrations
 from tests.support.browser_site import LOOPBACK_ONLY, serving_site
+from tests.support.slurm import running_cluster
 from tests.support.waiting import wait_for
 from toolrig.state.store import FORMAT
 
@@ -93,13 +94,14 @@ def jobs(stack, rig):
 
     built = run("build", "echo built", idempotency_key="build-1")
     failed = run("check", "echo broken; exit 3")
+    array = run("sweep", "echo task $SLURM_ARRAY_TASK_ID", scheduler="slurm", resources={"array": "1-2"})
     running = rig.data("job_start", name="watch", command="echo watching; sleep 600")["job_id"]
     stack.callback(rig.data, "job_stop", job_id=running)
     rig.data("job_tail", job_id=running, wait_s=60, until="watching")
     terminal = rig.data("shell_start", command="cat")["session_id"]
     stack.callback(rig.data, "shell_stop", session_id=terminal)
     rig.data("shell_send", session_id=terminal, input_text="hello", wait_s=60, until="hello")
-    return {"built_job": built, "failed_job": failed, "running_job": running}
+    return {"built_job": built, "failed_job": failed, "running_job": running, "slurm_job": array}
 
 
 def access(home, server):
@@ -189,6 +191,7 @@ def main():
     os.umask(0o022)
     with ExitStack() as stack:
         home = Installation(stack, Path(stack.enter_context(tempfile.TemporaryDirectory())))
+        os.environ["PATH"] = stack.enter_context(running_cluster()).path
         os.environ["TOOLRIG_BROWSER_ARGS"] = shlex.join(LOOPBACK_ONLY)
         (home.root / "config").mkdir()
         (home.root / "config/config.toml").write_text(CONFIG)

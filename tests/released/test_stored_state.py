@@ -235,6 +235,13 @@ def test_a_job_and_its_log(rig, known, key, job, output):
     holds(rig.data("job_tail", job_id=known[key]), {"job": job, "output": output})
 
 
+def test_a_slurm_array_and_its_logs(rig, known):
+    if "slurm_job" not in known:
+        pytest.skip("this format had no Slurm jobs")
+    job = {"backend": "slurm", "status": "succeeded", "slurm": {"tasks": {"succeeded": 2}}}
+    holds(rig.data("job_tail", job_id=known["slurm_job"], task=2), {"job": job, "output": "task 2\n"})
+
+
 def test_a_job_can_be_run_again(rig, known):
     rig.data("job_retry", job_id=known["failed_job"])
     ended = rig.data("job_tail", job_id=known["failed_job"], wait_s=60, until="never printed")

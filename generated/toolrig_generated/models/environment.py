@@ -21,6 +21,22 @@ class SandboxRules(Model):
     allowed_hosts: list[str]
 
 
+class SlurmPartition(Model):
+    name: str
+    default: bool
+    state: str
+    time_limit: str
+    nodes: int
+    cpus: int
+    memory_mb: int
+    gres: str | None = None
+
+
+class SlurmCluster(Model):
+    partitions: list[SlurmPartition]
+    error: str | None = None
+
+
 class EnvironmentGetInput(Model):
     model_config = ConfigDict(
         extra="forbid",
@@ -48,3 +64,4 @@ class EnvironmentGetOutput(Model):
     persistent_shell: PersistentShell
     probe: Cmd
     sandbox: SandboxRules | None = None
+    slurm: SlurmCluster | None = None

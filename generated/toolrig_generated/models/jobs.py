@@ -7,6 +7,15 @@ from toolrig.model import Model
 from toolrig_generated.models.exec import RunningProcess
 
 
+class SlurmJob(Model):
+    id: str | None = None
+    reason: str | None = None
+    state: str | None = None
+    nodes: str | None = None
+    tasks: dict[str, int] | None = None
+    failed_tasks: list[int] | None = None
+
+
 class Job(Model):
     model_config = ConfigDict(
         arbitrary_types_allowed=True,
@@ -14,7 +23,7 @@ class Job(Model):
     job_id: str
     kind: Literal["shell", "managed"]
     name: str
-    status: Literal["starting", "running", "stopping", "succeeded", "failed", "stopped", "lost"]
+    status: Literal["starting", "queued", "running", "stopping", "succeeded", "failed", "stopped", "lost"]
     command: str
     cwd: str
     session_id: str | None
@@ -36,6 +45,7 @@ class Job(Model):
     sandbox: str | None = None
     blocked_hosts: list[str] | None = None
     ends_with_server: bool | None = None
+    slurm: SlurmJob | None = None
     processes: list[RunningProcess] | None = None
     output: str | None = None
     cursor: int | None = None
@@ -46,7 +56,7 @@ class JobRow(Model):
     job_id: str
     kind: Literal["shell", "managed"]
     name: str
-    status: Literal["starting", "running", "stopping", "succeeded", "failed", "stopped", "lost"]
+    status: Literal["starting", "queued", "running", "stopping", "succeeded", "failed", "stopped", "lost"]
     command: str
     cwd: str
     created_at: float
@@ -54,6 +64,18 @@ class JobRow(Model):
     exit_code: int | None
     attempts: int
     logical_session_id: str | None = None
+    reason: str | None = None
+
+
+class JobStartInputResources(Model):
+    cpus: Annotated[int | None, Field(ge=1)] = None
+    memory_mb: Annotated[int | None, Field(ge=1)] = None
+    gpus: Annotated[int | None, Field(ge=0)] = None
+    time_s: Annotated[int | None, Field(ge=1)] = None
+    nodes: Annotated[int | None, Field(ge=1)] = None
+    partition: str | None = None
+    account: str | None = None
+    array: str | None = None
 
 
 class JobStartInput(Model):
@@ -62,6 +84,8 @@ class JobStartInput(Model):
     name: Annotated[str | None, Field(max_length=200)] = None
     until: Annotated[str | None, Field(max_length=2000)] = None
     wait_s: Annotated[float | None, Field(ge=0.0, le=3600.0)] = None
+    scheduler: Literal["local", "slurm"] = "local"
+    resources: JobStartInputResources | None = None
 
 
 class JobListInput(Model):
@@ -89,6 +113,7 @@ class JobTailInput(Model):
     cursor: Annotated[int | None, Field(ge=0)] = None
     wait_s: Annotated[float, Field(ge=0.0, le=3600.0)] = 0
     until: Annotated[str | None, Field(max_length=2000)] = None
+    task: Annotated[int | None, Field(ge=0)] = None
 
 
 class JobTailOutput(Model):

@@ -14,4 +14,5 @@ async def stop(call: Call, args: JobStopInput) -> Preview:
 
 async def retry(call: Call, args: JobRetryInput) -> Preview:
     job = await call.service(Jobs).retryable(call, args.job_id)
-    return Preview(facts=[f"Runs this job again, in the folder {job.cwd}:"], script=redact(job.command))
+    where = " on Slurm" if job.is_on_slurm else ""
+    return Preview(facts=[f"Runs this job again{where}, in the folder {job.cwd}:"], script=redact(job.command))

@@ -28,7 +28,7 @@ class LogPage:
 
 
 async def watch(
-    jobs: Jobs, job_id: str, *, cursor: int | None, wait_s: float, until: Until | None
+    jobs: Jobs, job_id: str, *, cursor: int | None, wait_s: float, until: Until | None, task: int | None = None
 ) -> tuple[JobRecord, bool]:
     """Wait for the job's end, or sooner for a match of `until` or, with only a cursor, for any new output.
 
@@ -39,7 +39,7 @@ async def watch(
     while True:
         # The job is read before its log: once it has ended, the log is whole.
         job = await jobs.get(job_id)
-        log = jobs.log(job)
+        log = jobs.log(job, task)
         end = log.bounds()[1]
         if cursor is not None and cursor > end and job.status != "starting":
             raise ToolError("invalid_argument", f"`cursor` is past this job's log, which ends at {end}.")
@@ -49,7 +49,7 @@ async def watch(
         if has_news or not job.is_active or time.monotonic() >= deadline:
             return job, False
         await asyncio.sleep(pause)
-        pause = min(pause * 2, 0.05)
+        pause = min(pause * 2, job.longest_pause_s)
 
 
 def last_page(log: Log, lines: int, room: int, *, growing: bool) -> LogPage:

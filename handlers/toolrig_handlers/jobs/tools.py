@@ -3,6 +3,7 @@ from dataclasses import asdict
 from toolrig import Call, Reply, ToolError
 from toolrig.engines.jobs import Command, JobRecord, Jobs
 from toolrig.engines.jobs.records import ACTIVE
+from toolrig.engines.jobs.slurm import Resources
 from toolrig.engines.processes import shell_argv
 from toolrig.engines.processes.commands import describe_exit_code
 from toolrig.text.advice import Advice, sentences, worded
@@ -37,10 +38,9 @@ async def job_start(call: Call, args: JobStartInput) -> Reply[Job]:
     jobs = call.service(Jobs)
     # Compiled first, so that a bad pattern starts nothing.
     until = Until(args.until, note="The job was started; find it with job_list.") if args.until else None
-    what = Command(shell_argv(call.settings, args.command))
-    job = await jobs.start(call, what, command=args.command, cwd=call.workspace.folder(args.cwd), name=args.name)
+    job = await _start(call, args)
     if until is None and not args.wait_s:
-        return Reply(job_view(call, job), job.sandbox_note)
+        return Reply(job_view(call, job), sentences(job.sandbox_note, _on_the_cluster(job)))
     wait_s = _USUAL_WAIT_S if args.wait_s is None else args.wait_s
     job, matched = await tailing.watch(jobs, job.job_id, cursor=None, wait_s=wait_s, until=until)
     view, log = job_view(call, job), jobs.log(job)
@@ -49,20 +49,33 @@ async def job_start(call: Call, args: JobStartInput) -> Reply[Job]:
     news = await jobs.sandbox_news(job)
     view.blocked_hosts = list(news.blocked_hosts) or None
 
+    state = sentences(_how_it_ended(job), _on_the_cluster(job), _whose_log(job, None))
+
     def build(room: int) -> Reply[Job]:
         page = tailing.last_page(log, _LINES_AT_START, room, growing=job.is_active)
         earlier = "job_tail has the earlier output." if page.truncated else ""
         shown = view.model_copy(update={"output": page.output, "cursor": page.cursor})
         from_sandbox = news.explain(page.output if job.status == "failed" else "")
-        return Reply(shown, sentences(_how_it_ended(job), miss, earlier, job.sandbox_note, from_sandbox))
+        return Reply(shown, sentences(state, miss, earlier, job.sandbox_note, from_sandbox))
 
     return fit(build, call.result_limit, call.fits, least=_LEAST_TAIL_BYTES)
+
+
+async def _start(call: Call, args: JobStartInput) -> JobRecord:
+    jobs = call.service(Jobs)
+    argv, cwd = shell_argv(call.settings, args.command), call.workspace.folder(args.cwd)
+    wanted = args.resources.model_dump(exclude_none=True) if args.resources else {}
+    if args.scheduler == "slurm":
+        return await jobs.submit(call, argv, Resources(**wanted), command=args.command, cwd=cwd, name=args.name)
+    if wanted:
+        raise ToolError("invalid_argument", '`resources` needs `scheduler: "slurm"`. A local job has no limits.')
+    return await jobs.start(call, Command(argv), command=args.command, cwd=cwd, name=args.name)
 
 
 async def job_retry(call: Call, args: JobRetryInput) -> Reply[Job]:
     jobs = call.service(Jobs)
     job = await jobs.retry(call, args.job_id)
-    return Reply(job_view(call, job), job.sandbox_note)
+    return Reply(job_view(call, job), sentences(job.sandbox_note, _on_the_cluster(job)))
 
 
 async def job_get(call: Call, args: JobGetInput) -> Reply[Job]:
@@ -73,10 +86,10 @@ async def job_get(call: Call, args: JobGetInput) -> Reply[Job]:
     view.processes = [RunningProcess(**asdict(process)) for process in running] or None
     news = await jobs.sandbox_news(job)
     view.blocked_hosts = list(news.blocked_hosts) or None
-    return Reply(view, sentences(_how_it_ended(job), news.message))
+    return Reply(view, sentences(_how_it_ended(job), _on_the_cluster(job), news.message))
 
 
-async def job_list(call: Call, args: JobListInput) -> JobListOutput:
+async def job_list(call: Call, args: JobListInput) -> Reply[JobListOutput]:
     limit, offset = min(args.limit, _MOST_ROWS), min(args.offset, 1 << 62)
     jobs, counts = await call.service(Jobs).page(include_ended=args.include_finished, limit=limit, offset=offset)
     total = sum(count for status, count in counts.items() if args.include_finished or status in ACTIVE)
@@ -93,14 +106,21 @@ async def job_list(call: Call, args: JobListInput) -> JobListOutput:
         )
 
     most_bytes = min(_LIST_BYTES, call.result_limit)
-    return fit_items(page, map(job_row, jobs), lambda output: call.size_of(output) <= most_bytes)
+    doubts = (job.error for job in jobs if job.is_on_slurm and job.is_active and job.error)
+    doubt = next(doubts, None)
+    message = f"About a Slurm job here: {doubt}" if doubt else ""
+    return fit_items(
+        lambda rows: Reply(page(rows), message), map(job_row, jobs), lambda reply: call.size_of(reply) <= most_bytes
+    )
 
 
 async def job_tail(call: Call, args: JobTailInput) -> Reply[JobTailOutput]:
     jobs = call.service(Jobs)
     until = Until(args.until) if args.until else None
-    job, matched = await tailing.watch(jobs, args.job_id, cursor=args.cursor, wait_s=args.wait_s, until=until)
-    view, log = job_view(call, job), jobs.log(job)
+    job, matched = await tailing.watch(
+        jobs, args.job_id, cursor=args.cursor, wait_s=args.wait_s, until=until, task=args.task
+    )
+    view, log = job_view(call, job), jobs.log(job, args.task)
     lines = min(args.lines, call.result_limit)
     state = _how_it_ended(job)
     if not state and args.wait_s and not matched:
@@ -113,7 +133,13 @@ async def job_tail(call: Call, args: JobTailInput) -> Reply[JobTailOutput]:
             page = tailing.last_page(log, lines, room, growing=job.is_active)
         else:
             page = tailing.page_after(log, args.cursor, lines, room, growing=job.is_active)
-        notes = [state, miss, news.explain(page.output if job.status == "failed" else "")]
+        notes = [
+            state,
+            _on_the_cluster(job),
+            _whose_log(job, args.task),
+            miss,
+            news.explain(page.output if job.status == "failed" else ""),
+        ]
         if page.dropped_bytes:
             notes.append(f"{page.dropped_bytes} earlier bytes were dropped to keep the log under its cap.")
         if page.truncated and args.cursor is not None:
@@ -137,6 +163,11 @@ async def job_stop(call: Call, args: JobStopInput) -> Reply[JobStopOutput]:
     jobs = call.service(Jobs)
     stopped = await jobs.stop(args.job_id)
     job = job_view(call, stopped.job)
+    if stopped.job.is_on_slurm and job.status == "stopping":
+        message = " has not stopped yet. Slurm is told again at later looks, so check it with job_get."
+        raise ToolError(
+            "timeout", sentences(worded(Advice(job.job_id), message), job.error or ""), job=job, killed=False
+        )
     if stopped.survivors or job.status == "stopping":
         left = ", ".join(f"pid {process.pid}" for process in stopped.survivors[:_MOST_PROCESSES]) or "its work"
         raise ToolError(
@@ -144,6 +175,22 @@ async def job_stop(call: Call, args: JobStopInput) -> Reply[JobStopOutput]:
         )
     message = "" if stopped.killed else f"Nothing to stop. {_how_it_ended(stopped.job)}"
     return Reply(JobStopOutput(job=job, killed=stopped.killed, stderr=""), message)
+
+
+def _on_the_cluster(job: JobRecord) -> str:
+    """Why a Slurm job has not started, or that nobody knows how it stands."""
+    if not job.is_on_slurm or not job.is_active:
+        return ""
+    reason = (job.slurm or {}).get("reason")
+    if reason and not job.error:
+        return f"Slurm's reason for the wait: {reason}."
+    return job.error or ""
+
+
+def _whose_log(job: JobRecord, task: int | None) -> str:
+    if job.array and task is None:
+        return "This is the log of the array's first task. job_tail's `task` chooses another."
+    return ""
 
 
 def _how_it_ended(job: JobRecord) -> str:

@@ -3,7 +3,7 @@
 from toolrig import Call, JsonObject, Model
 from toolrig.engines.jobs import JobRecord, Jobs
 from toolrig.text.excerpts import clip
-from toolrig_generated.models.jobs import Job, JobRow
+from toolrig_generated.models.jobs import Job, JobRow, SlurmJob
 
 _LONGEST_COMMAND = 2_000
 _LONGEST_ROW_TEXT = 120
@@ -14,7 +14,8 @@ def job_view(call: Call, job: JobRecord, *, whole_command: bool = False) -> Job:
     derived: JsonObject = {
         "command": job.command if whole_command else clip(job.command, _LONGEST_COMMAND),
         "session_id": None,
-        "backend": "process" if job.kind == "shell" else "managed",
+        "backend": _backend(job),
+        "slurm": _slurm(job),
         "log_truncated": first > job.log_start,
         "output_bytes": end - job.log_start,
         "pid": job.process["pid"] if job.process and job.is_active else None,
@@ -29,8 +30,19 @@ def job_row(job: JobRecord) -> JobRow:
         "command": clip(job.command, _LONGEST_ROW_TEXT),
         "created_at": round(job.created_at, 3),
         "completed_at": job.completed_at and round(job.completed_at, 3),
+        "reason": (job.slurm or {}).get("reason"),
     }
     return JobRow.model_validate(_stored(job, JobRow) | shortened)
+
+
+def _backend(job: JobRecord) -> str:
+    if job.is_on_slurm:
+        return "slurm"
+    return "process" if job.kind == "shell" else "managed"
+
+
+def _slurm(job: JobRecord) -> JsonObject | None:
+    return job.slurm and {key: value for key, value in job.slurm.items() if key in SlurmJob.model_fields}
 
 
 def _stored(job: JobRecord, shape: type[Model]) -> JsonObject:

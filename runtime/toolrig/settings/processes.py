@@ -23,6 +23,7 @@ class ProcessSettings(Model):
     job_log_bytes: int = Field(default=10 * 1024 * 1024, ge=4_000, description="Size of a job's log; the end is kept.")
     jobs_kept: int = Field(default=500, ge=1, description="Ended jobs that are kept.")
     job_retention_days: float = Field(default=30, gt=0, description="How long an ended job is kept.")
+    slurm_poll_s: float = Field(default=10, ge=1, description="Least time between two status queries to Slurm.")
     redact_output: bool | None = Field(
         default=None, description="Redact known secrets in command and job output. Unset: only with `sandbox`."
     )

@@ -12,6 +12,7 @@ const TONES = {
   active: "accent",
   running: "accent",
   starting: "accent",
+  queued: "accent",
   completed: "good",
   succeeded: "good",
   online: "good",

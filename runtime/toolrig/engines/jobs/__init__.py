@@ -1,4 +1,4 @@
-"""Work that goes on after the call that started it: a process under a keeper, or a coroutine in the server."""
+"""Work that goes on after the call that started it: a process under a keeper, a Slurm job, or a coroutine."""
 
 from toolrig.engines.jobs.engine import Jobs
 from toolrig.engines.jobs.managed import ManagedJob, Runner

@@ -17,6 +17,7 @@ from toolrig.engines.jobs.logs import Log
 from toolrig.engines.jobs.managed import ManagedJobs, Runner
 from toolrig.engines.jobs.records import JobRecord, Records
 from toolrig.engines.jobs.shell import Command, ShellJobs, blocked_file_of, folder_of
+from toolrig.engines.jobs.slurm import NotSubmittedError, Resources, SlurmJobs
 from toolrig.engines.processes import Processes, Running, Sandbox
 from toolrig.engines.processes.sandbox.telling import News
 from toolrig.jail.workspace import Location
@@ -27,8 +28,10 @@ if TYPE_CHECKING:
 
 _STOP_GRACE_S = 3
 _STOP_PATIENCE_S = 30
+# Slurm usually gives a job 30 s between SIGTERM and SIGKILL.
+_SLURM_STOP_PATIENCE_S = 50
 _LONGEST_DEFAULT_NAME = 60
-_CLEARED_BY_RETRY = ("completed_at", "exit_code", "error", "progress", "result", "process", "sandbox")
+_CLEARED_BY_RETRY = ("completed_at", "exit_code", "error", "progress", "result", "process", "sandbox", "slurm")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +53,7 @@ class Jobs(Service):
         self._records = Records(runtime.store, runtime.clock)
         self._shell = ShellJobs(runtime, self._records)
         self._managed = ManagedJobs(runtime, self._records)
+        self._slurm = SlurmJobs(runtime, self._records)
 
     async def start(
         self,
@@ -69,6 +73,14 @@ class Jobs(Service):
         """
         job = await self._create(call, "shell", asdict(what), command, cwd.relative, name, ends_with_server)
         return await self._launch(call, job, tied=tied)
+
+    async def submit(
+        self, call: Call, argv: list[str], resources: Resources, *, command: str, cwd: Location, name: str | None = None
+    ) -> JobRecord:
+        """Hand a job to Slurm. It stays `starting` for as long as nobody knows whether Slurm got it."""
+        request = {"argv": argv, "slurm": asdict(resources)}
+        job = await self._create(call, "shell", request, command, cwd.relative, name, ends_with_server=False)
+        return await self._launch(call, job)
 
     async def release(self, job_id: str) -> None:
         await self._shell.release(job_id)
@@ -109,7 +121,7 @@ class Jobs(Service):
         """The jobs that have not ended, newest first: all of them, or one Logical Session's."""
         recorded = await self._store.read(self._records.active)
         wanted = [job for job in recorded if logical_session_id in (None, job.logical_session_id)]
-        settled = [await self._settle(job) for job in wanted]
+        settled = [await self._settle(job, in_brief=True) for job in wanted]
         return [job for job in settled if job.is_active]
 
     async def page(self, *, include_ended: bool, limit: int, offset: int) -> tuple[list[JobRecord], dict[str, int]]:
@@ -119,7 +131,11 @@ class Jobs(Service):
         jobs = await self._store.read(self._records.page, include_ended=include_ended, limit=limit, offset=offset)
         return jobs, await self._store.read(self._records.counts)
 
-    def log(self, job: JobRecord) -> Log:
+    def log(self, job: JobRecord, task: int | None = None) -> Log:
+        if task is not None and not job.array:
+            raise ToolError("invalid_argument", "`task` is only for a Slurm array, which this job is not.")
+        if job.is_on_slurm:
+            return self._slurm.log(job, task)
         return Log(folder_of(self.runtime, job), job.log_start, bool(self.runtime.settings.redact_output))
 
     async def sandbox_news(self, job: JobRecord) -> News:
@@ -138,7 +154,7 @@ class Jobs(Service):
         deadline, pause = time.monotonic() + timeout_s, 0.002
         while not until(job := await self.get(job_id)) and time.monotonic() < deadline:
             await asyncio.sleep(pause)
-            pause = min(pause * 2, 0.05)
+            pause = min(pause * 2, job.longest_pause_s)
         return job
 
     async def stop(self, job_id: str, *, grace_s: float = _STOP_GRACE_S) -> Stopped:
@@ -169,7 +185,7 @@ class Jobs(Service):
             attempts=ended.attempts + 1,
             owner=self._instance.id,
             last_started_at=self.runtime.clock(),
-            log_start=self.log(ended).bounds()[1],
+            log_start=self._slurm.log_end(ended) if ended.is_on_slurm else self.log(ended).bounds()[1],
             logical_session_id=call.logical_session_id or ended.logical_session_id,
             **dict.fromkeys(_CLEARED_BY_RETRY),
         )
@@ -187,6 +203,8 @@ class Jobs(Service):
                 continue
             if await self._store.run(self._records.remove, job):
                 shutil.rmtree(folder_of(self.runtime, job).parent, ignore_errors=True)
+                if job.is_on_slurm:
+                    self._slurm.traces(job).remove()
 
     async def close(self) -> None:
         stops = (self._stop(job_id, self._processes.grace_s()) for job_id in self._shell.tied())
@@ -231,13 +249,19 @@ class Jobs(Service):
     ) -> JobRecord:
         """If it cannot start, all is as it was: no job, or the attempt `before` with its log."""
         folder = folder_of(self.runtime, job)
+        may_be_submitted = False
         try:
             self.runtime.state_folder("jobs", job.job_id, folder.name)
             if job.kind == "managed":
                 started = await self._managed.launch(job)
+            elif job.is_on_slurm:
+                may_be_submitted = True
+                started = await self._slurm.launch(job)
             else:
                 started = await self._shell.launch(job, call)
-        except BaseException:
+        except BaseException as error:
+            if may_be_submitted and not isinstance(error, NotSubmittedError):
+                raise
             shutil.rmtree(folder if before else folder.parent, ignore_errors=True)
             if before:
                 await self._store.run(self._records.change, job, **asdict(before))
@@ -246,12 +270,16 @@ class Jobs(Service):
             raise
         if before:
             shutil.rmtree(folder_of(self.runtime, before), ignore_errors=True)
+            if before.is_on_slurm:
+                self._slurm.traces(before).remove()
         if not (tied or job.ends_with_server):
             await self.release(job.job_id)
         return started
 
     async def _stop(self, job_id: str, grace_s: float) -> Stopped:
-        job = await self.wait(job_id, _STOP_PATIENCE_S, lambda job: job.status != "starting")
+        job = await self.wait(job_id, _STOP_PATIENCE_S, lambda job: job.status != "starting" or job.is_on_slurm)
+        if job.is_on_slurm:
+            return await self._cancel(job)
         if job.status == "running":
             job = await self._change(job, status="stopping")
         killed, survivors = job.is_active, []
@@ -262,15 +290,28 @@ class Jobs(Service):
         job = await self.wait(job_id, patience, lambda job: not job.is_active or job.attempts != attempt)
         return Stopped(job, killed, survivors)
 
+    async def _cancel(self, job: JobRecord) -> Stopped:
+        while job.is_active and job.status != "stopping":
+            job = await self._change(job, status="stopping")
+        if not job.is_active:
+            return Stopped(job, killed=False, survivors=[])
+        attempt = job.attempts
+        patience = _SLURM_STOP_PATIENCE_S if await self._slurm.cancel(job) else 0
+        job = await self.wait(job.job_id, patience, lambda job: not job.is_active or job.attempts != attempt)
+        return Stopped(job, killed=True, survivors=[])
+
     async def _change(self, job: JobRecord, **changes: object) -> JobRecord:
         """The job with these changes or, if another call has moved it on meanwhile, as that one left it."""
         changed = await self._store.run(self._records.change, job, **changes)
         return changed or await self.get(job.job_id)
 
-    async def _settle(self, job: JobRecord) -> JobRecord:
+    async def _settle(self, job: JobRecord, *, in_brief: bool = False) -> JobRecord:
         """The job with its record brought in line with the facts."""
         if not job.is_active:
             return job
+        if job.is_on_slurm:
+            news = await self._slurm.news(job, in_brief=in_brief)
+            return await self._change(job, **news) if news else job
         if job.process:
             ending = self._shell.ending(job)
         elif self._instance.is_alive(job.owner) or self._is_foreign(job):

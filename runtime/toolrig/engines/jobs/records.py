@@ -11,9 +11,9 @@ from toolrig.base.model import JsonObject
 from toolrig.state.store import Store, Tables
 from toolrig.text.advice import Advice, worded
 
-Status: TypeAlias = Literal["starting", "running", "stopping", "succeeded", "failed", "stopped", "lost"]
+Status: TypeAlias = Literal["starting", "queued", "running", "stopping", "succeeded", "failed", "stopped", "lost"]
 
-ACTIVE: tuple[Status, ...] = ("starting", "running", "stopping")
+ACTIVE: tuple[Status, ...] = ("starting", "queued", "running", "stopping")
 
 _IS_ACTIVE = f"status IN {ACTIVE}"
 _TABLES = Tables(
@@ -67,6 +67,23 @@ class JobRecord:
     sandbox_note: str = ""
     # The root that `cwd` and `request` are relative to. Format 1 did not store it.
     workspace: str | None = None
+    # What is known of a job that was submitted to Slurm.
+    slurm: JsonObject | None = None
+
+    @property
+    def is_on_slurm(self) -> bool:
+        return "slurm" in self.request
+
+    @property
+    def array(self) -> str | None:
+        """The tasks of a Slurm array, as in `0-9`."""
+        array: str | None = self.request.get("slurm", {}).get("array")
+        return array
+
+    @property
+    def longest_pause_s(self) -> float:
+        """Between two looks by someone who waits for it. A cluster's file system is shared with many."""
+        return 0.25 if self.is_on_slurm else 0.05
 
     @property
     def is_active(self) -> bool:

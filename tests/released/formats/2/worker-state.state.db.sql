@@ -10,4 +10,4 @@ CREATE TABLE transfer_ends (
             receipt TEXT   -- what the copy held, as JSON
         , workspace BLOB, logical_session_id TEXT);
 INSERT INTO migrations VALUES ('transfers', 3);
-INSERT INTO transfer_ends VALUES ('1cdc248a423c0b06-from', 'data.txt', 0, 1798513271.4427707, NULL, NULL, NULL, CAST('@ROOT@/worker' AS BLOB), NULL);
+INSERT INTO transfer_ends VALUES ('0750d0d5744c5d8e-from', 'data.txt', 0, 1798514722.4621472, NULL, NULL, NULL, CAST('@ROOT@/worker' AS BLOB), NULL);

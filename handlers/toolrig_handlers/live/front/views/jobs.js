@@ -7,7 +7,7 @@ import { icon } from "../icons.js";
 import { plainOutput } from "../text.js";
 import { button, choice, emptyState, loading, pill, screen, split } from "../widgets.js";
 
-const ACTIVE = ["starting", "running", "stopping"];
+const ACTIVE = ["starting", "queued", "running", "stopping"];
 const MOST_JOBS = 100;
 const LINES = 1000;
 const MOST_CHARACTERS = 300_000;
@@ -84,7 +84,7 @@ function jobPane({ api, place }, id, back) {
   async function refresh() {
     const news = await tail({ job_id: id, lines: LINES, cursor });
     if (!news) return;
-    const { name, command, status, attempts, exit_code, error, last_started_at } = news.job;
+    const { name, command, status, attempts, exit_code, error, last_started_at, slurm } = news.job;
     // A retry has a fresh log, and a flood is better joined at its end than followed page by page.
     if (cursor !== null && (attempts !== attempt || news.truncated)) {
       [cursor, tail] = [null, api.watch("job_tail")];
@@ -98,6 +98,10 @@ function jobPane({ api, place }, id, back) {
       `started ${when(last_started_at)}`,
       exit_code !== null && `exit code ${exit_code}`,
       attempts > 1 && `attempt ${attempts}`,
+      slurm?.id && `Slurm job ${slurm.id}`,
+      slurm?.reason && `waiting: ${slurm.reason}`,
+      ...Object.entries(slurm?.tasks ?? {}).map(([state, count]) => `${count} ${state}`),
+      slurm?.tasks && "the first task's log",
       error,
     ];
     fill(footer, pill(status), facts.filter(Boolean).join(" · "));

@@ -1,0 +1,7 @@
+"""Jobs that a Slurm cluster runs, driven through Slurm's own commands."""
+
+from toolrig.engines.jobs.slurm.backend import SlurmJobs
+from toolrig.engines.jobs.slurm.client import NotSubmittedError, Slurm
+from toolrig.engines.jobs.slurm.resources import Resources
+
+__all__ = ["NotSubmittedError", "Resources", "Slurm", "SlurmJobs"]

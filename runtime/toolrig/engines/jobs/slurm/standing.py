@@ -1,0 +1,122 @@
+"""How a job and each of its tasks stand, judged from Slurm's answer and from the files that they left."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from toolrig.base.model import JsonObject
+from toolrig.engines.jobs.records import ACTIVE, JobRecord, Status
+from toolrig.engines.jobs.slurm.client import Entry
+
+_WAITING_STATES = frozenset(("PENDING", "CONFIGURING", "REQUEUED", "REQUEUE_HOLD", "REQUEUE_FED", "RESV_DEL_HOLD"))
+# Slurm's final states, each with the status and the words that it gives.
+_ENDINGS: dict[str, tuple[Status, str | None]] = {
+    "COMPLETED": ("succeeded", None),
+    "FAILED": ("failed", None),
+    "TIMEOUT": ("failed", "Slurm ended it at its time limit."),
+    "OUT_OF_MEMORY": ("failed", "Slurm killed it for going over its memory limit."),
+    "PREEMPTED": ("failed", "Slurm pre-empted it for a job of higher priority."),
+    "NODE_FAIL": ("failed", "Its node failed."),
+    "BOOT_FAIL": ("failed", "Its node failed to boot."),
+    "DEADLINE": ("failed", "It could not meet its deadline."),
+    "CANCELLED": ("stopped", "It was cancelled from outside toolrig."),
+}
+# What Slurm writes in the log as it ends a job. The first that matches counts.
+_NOTICES = {
+    "OUT_OF_MEMORY": re.compile(r"error: (?:Detected \d+ oom.kill event|Exceeded job memory limit)"),
+    "TIMEOUT": re.compile(r"error: \*\*\* JOB \d+ ON \S+ CANCELLED AT \S+ DUE TO TIME LIMIT"),
+    "PREEMPTED": re.compile(r"error: \*\*\* JOB \d+ ON \S+ CANCELLED AT \S+ DUE TO PREEMPTION"),
+    "NODE_FAIL": re.compile(r"error: \*\*\* JOB \d+ ON \S+ CANCELLED AT \S+ DUE TO NODE FAILURE"),
+    "CANCELLED": re.compile(r"error: \*\*\* JOB \d+ ON \S+ CANCELLED AT "),
+}
+_MOST_NAMED_TASKS = 20
+# A job has the first of these that any of its tasks has.
+_PRECEDENCE: tuple[Status, ...] = ("running", "queued", "failed", "lost", "stopped", "succeeded")
+_NO_LOG = "It left no log. Compute nodes must be able to write to the workspace, under the same path."
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    status: Status
+    exit_code: int | None = None
+    # Slurm's name for how it ended, and the same in words.
+    state: str | None = None
+    error: str | None = None
+
+    @property
+    def is_active(self) -> bool:
+        return self.status in ACTIVE
+
+
+QUEUED = Standing("queued")
+RUNNING = Standing("running")
+CANCELLED = Standing("stopped", state="CANCELLED")
+
+
+def is_final(entry: Entry | None) -> bool:
+    return entry is not None and entry.state in _ENDINGS
+
+
+def while_active(entry: Entry | None, *, has_started: bool) -> Standing:
+    if has_started or (entry and entry.state not in _WAITING_STATES and entry.nodes):
+        return RUNNING
+    return QUEUED
+
+
+def once_ended(entry: Entry | None, exit_code: int | None, last_words: str | None) -> Standing:
+    """For a task that is known to be over. `last_words` is the end of its log, or None if it has none."""
+    state = None
+    if entry and is_final(entry):
+        state = entry.state
+        if exit_code is None and state in ("COMPLETED", "FAILED"):
+            exit_code = _exit_code(entry.wait_status)
+    # Slurm's own success is not doubted: the job may only have printed another job's log.
+    if state in (None, "FAILED", "CANCELLED"):
+        state = noticed_in(last_words or "") or state
+    if state is None and exit_code is not None:
+        state = "FAILED" if exit_code else "COMPLETED"
+    if state is None and last_words is None:
+        return Standing("lost", error=f"Slurm no longer knows it. It may have been cancelled in the queue. {_NO_LOG}")
+    if state is None:
+        return Standing("lost", error="Slurm no longer knows it, and it left no exit code, as when a node fails.")
+    status, error = _ENDINGS[state]
+    if state == "FAILED" and last_words is None:
+        error = _NO_LOG
+    return Standing(status, exit_code, state, error)
+
+
+def summary(job: JobRecord, tasks: dict[int, Standing], facts: JsonObject, entries: Sequence[Entry]) -> JsonObject:
+    """The job's status, exit code and error, which are those of its first task that stands worst."""
+    counts = Counter(task.status for task in tasks.values())
+    status = next(status for status in _PRECEDENCE if counts[status])
+    number, telling = next((number, task) for number, task in tasks.items() if task.status == status)
+    pending = [entry for entry in entries if entry.state == "PENDING"]
+    facts["reason"] = pending[0].reason if pending and counts["queued"] else None
+    facts["state"] = telling.state
+    error = telling.error
+    if job.array:
+        bad = [number for number, task in tasks.items() if task.status in ("failed", "lost")]
+        facts |= {"tasks": dict(counts), "failed_tasks": bad[:_MOST_NAMED_TASKS] or None}
+        if bad:
+            error = f"{len(bad)} of {len(tasks)} tasks failed, such as task {number}. {error or ''}".strip()
+    elif entries and entries[0].nodes:
+        facts["nodes"] = entries[0].nodes
+    if job.status == "stopping":
+        status, error = "stopping" if telling.is_active else "stopped", None
+    known = {key: value for key, value in facts.items() if value is not None}
+    return {"status": status, "exit_code": telling.exit_code, "error": error, "slurm": known}
+
+
+def noticed_in(last_words: str) -> str | None:
+    """The final state that Slurm announced in a log, if any."""
+    return next((state for state, notice in _NOTICES.items() if notice.search(last_words)), None)
+
+
+def _exit_code(wait_status: int) -> int | None:
+    try:
+        return os.waitstatus_to_exitcode(wait_status)
+    except (ValueError, OverflowError):
+        # Slurm puts its own error numbers there too.
+        return None
