@@ -19,8 +19,9 @@ _RUNTIME = Path(toolrig.__file__).parent
 _IMPORTED_MODULE = re.compile(r"^\s*(?:from|import) (\w+)", re.MULTILINE)
 # The runtime has other libraries load these.
 _USED_INDIRECTLY = {"httptools", "rfc3986-validator"}
-# Only `toolrig.files` loads these. A server that uses it lists them among its own dependencies.
-_FOR_FILES_ONLY = {"pillow", "charset-normalizer"}
+# Large, and seldom needed: only `toolrig.files` loads the first two, and the last only adds speed.
+# A server that wants one lists it among its own dependencies.
+_OPTIONAL = {"pillow", "chardet", "uvloop"}
 
 
 def build_wheel(project: Project, folder: Path) -> Path:
@@ -71,6 +72,6 @@ def _requirements(files: list[Path]) -> list[str]:
     providers = packages_distributions()
     # A library for another system is not installed here. Such a one is named like its module.
     used = {canonicalize_name(name) for module in modules for name in providers.get(module, [module])}
-    wanted = (used | _USED_INDIRECTLY) - _FOR_FILES_ONLY
+    wanted = (used | _USED_INDIRECTLY) - _OPTIONAL
     lines = [line for line in distribution("toolrig").requires or () if "extra ==" not in line]
     return [line for line in lines if canonicalize_name(Requirement(line).name) in wanted]

@@ -124,7 +124,7 @@ def test_the_install_is_small_and_has_nothing_under_toolrigs_name(reader):
     assert not reader.libraries.keys() & {"toolrig", "playwright", "pillow", "pytest", "ruff"}
     files = [file.locate() for found in reader.libraries.values() for file in found.files]
     files += (reader.folder / "try/lib").rglob("*")
-    assert sum(file.stat().st_size for file in files if file.is_file()) < 100_000_000
+    assert sum(file.stat().st_blocks * 512 for file in files if file.is_file()) < 100_000_000
     tops = {name.partition("/")[0] for name in zipfile.ZipFile(reader.wheel).namelist()}
     assert all(name.startswith("acme") for name in tops)
     assert [path.name for path in reader.project.glob("schemas/locales/*")] == ["es.po"]
@@ -174,3 +174,13 @@ def test_the_client_calls_it_over_http_and_reaches_a_worker(reader):
         assert reader.acme("worker", "list").startswith("far  ")
         reader.acme("worker", "revoke", "far")
         assert client(token, "far").endswith("unknown_machine\n")
+
+
+def test_it_serves_requests_from_a_file(reader):
+    hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "0"}}
+    request = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}
+    (reader.folder / "requests").write_text(json.dumps(request) + "\n")
+    reader.run("bash", "-c", "try/bin/acme serve < requests > replies")
+    result = json.loads((reader.folder / "replies").read_text())["result"]
+    assert (result["serverInfo"]["name"], result["serverInfo"]["version"]) == ("acme", "0.1.0")
+    assert result["instructions"].startswith("The acme MCP server.")

@@ -28,7 +28,7 @@ def title_of(document: Any, source: str) -> str:
             return title.strip()
         case {"openapi": _, "paths": dict()}:
             return "API"
-    raise ToolrigError(f"{source} is not an OpenAPI 3 document, which has the keys `openapi` and `paths`.")
+    raise ToolrigError(f"{source} is not an OpenAPI 3 document with operations: it needs `openapi` and `paths`.")
 
 
 def import_operations(

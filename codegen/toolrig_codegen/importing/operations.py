@@ -14,6 +14,8 @@ _SEPARATORS = {"form": ",", "spaceDelimited": " ", "pipeDelimited": "|"}
 _OWN_HEADERS = ("accept", "content-type", "authorization")
 # How many levels of objects in an answer get their keys listed.
 _ANSWER_DEPTH = 2
+# An object with more keys than this is the answer itself, and no wrapper around it. Those inside it are not listed.
+_MOST_KEYS_OF_A_WRAPPER = 6
 _ANSWER_TYPES = ("string", "integer", "number", "boolean", "array", "object")
 
 
@@ -181,7 +183,8 @@ def _loose(converter: Converter, schema: Any, depth: int, arrays: int = 0) -> Sh
     if kind == "array":
         shape["items"] = _loose(converter, flat.get("items"), depth, arrays + 1) if arrays < _ANSWER_DEPTH else {}
     if kind == "object" and depth and flat.get("properties"):
-        members = {name: _loose(converter, member, depth - 1) for name, member in flat["properties"].items()}
+        depth = depth - 1 if len(flat["properties"]) <= _MOST_KEYS_OF_A_WRAPPER else 0
+        members = {name: _loose(converter, member, depth) for name, member in flat["properties"].items()}
         for member in members.values():
             if "type" in member:
                 member["type"] = [member["type"], "null"]

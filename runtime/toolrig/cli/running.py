@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
+from importlib.util import find_spec
 from typing import Any, TypeVar
 
 from toolrig.assembly import build_runtime
@@ -65,7 +66,8 @@ def let_children_be_interrupted() -> None:
 
 
 def new_event_loop() -> asyncio.AbstractEventLoop:
-    if sys.platform == "win32":
+    # A standalone server has it only if its author asks for it.
+    if sys.platform == "win32" or find_spec("uvloop") is None:
         return asyncio.new_event_loop()
     import uvloop
 
