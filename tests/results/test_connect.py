@@ -55,6 +55,12 @@ def test_the_users_own_choice_of_results_wins(connect, monkeypatch):
     assert command().endswith("--results json")
 
 
+def test_an_exported_workspace_counts_unless_the_flag_is_given(connect, workspace, tmp_path, monkeypatch):
+    monkeypatch.setenv("TOOLRIG_WORKSPACE", str(tmp_path))
+    assert str(tmp_path) in shlex.split(connect("claude-code").stdout)
+    assert str(workspace) in shlex.split(connect("claude-code", "--workspace", ".").stdout)
+
+
 @pytest.mark.parametrize(
     ("client", "name", "section"),
     [

@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from toolrig.catalog.catalog import Catalog
 from toolrig.cli import options
@@ -14,7 +15,7 @@ from toolrig.settings.sources import Sources
 
 @click.command("connect")
 @click.argument("client", type=click.Choice(list(CLIENTS), case_sensitive=False))
-@options.setting("workspace", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@options.setting("workspace", type=click.Path(exists=True, file_okay=False, path_type=Path), default=".")
 @options.surface
 @options.listing
 @options.mode
@@ -22,6 +23,9 @@ from toolrig.settings.sources import Sources
 @click.option("--write", is_flag=True, help="Merge it into the client's own file, keeping the rest and a backup.")
 def command(client: str, write: bool, **flags: Any) -> None:
     """Print the configuration that connects a client to this installation."""
+    if click.get_current_context().get_parameter_source("workspace") is ParameterSource.DEFAULT:
+        # So that a workspace which is set in another way counts.
+        flags["workspace"] = None
     # A wrong name is refused here, as a client would only show that its server failed to start.
     settings = Sources(flags).read(Settings)
     launch = plan_launch(flags, settings, Catalog.of(settings), CLIENTS[client].results)
