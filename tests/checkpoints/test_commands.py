@@ -64,6 +64,9 @@ def test_a_failed_a_timed_out_and_a_cancelled_command_are_recorded(rig, workspac
         "cp -p a t; echo ONE > a; touch -r t a; rm t",
         "echo '*' > .gitignore; echo two > a; rm -r d",
         "rm -rf .toolrig; echo two > a",
+        "rm -rf .toolrig; ln -s d .toolrig; echo two > a",
+        "mkdir -p .toolrig; echo file > .toolrig/trash; echo two > a",
+        "mv d d2; echo x > d2/f; mv d2 d; echo y > d/new",
         "echo two > nested/n; rm nested/other.log",
         "echo KEY=2 > .env",
         "mv d moved; echo more >> moved/f",
@@ -106,6 +109,40 @@ def test_the_ignore_rules_agree_with_git(rig, person):
     data = rig.data("run_shell", command="touch local " + " ".join(f"'{name}'" for name in names.split()))
     untracked = person("git ls-files -z --others --exclude-standard").stdout.decode().split("\0")
     assert set(changed(data)) == set(untracked) - {"", ".gitignore", "s/.gitignore"}
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        b"\xef\xbb\xbf*.log\r\n",
+        b"# caf\xe9\n*.log",
+        b"!\n\\\n[z-a]\n*.log  \n",
+        b"*a" * 200 + b"b\n*.log\n",
+        b"\0\n*.log\n",
+    ],
+)
+def test_rules_as_people_save_them(rig, workspace, rules):
+    (workspace / ".gitignore").write_bytes(rules)
+    name = "a" * 200
+    assert changed(rig.data("run_shell", command=f"touch x.log {name}")) == {name: "created"}
+
+
+def test_a_folder_1500_levels_deep_is_named_as_not_kept(rig, person):
+    outcome = rig.call("run_shell", command="touch a; mkdir -p " + "d/" * 1500)
+    assert "No copy is kept of d/d/" in outcome.message and changed(outcome.data)["a"] == "created"
+    assert rig.data("run_shell", command="rm -r d")["changed_count"] == 1
+
+
+def test_many_commands_and_writes_at_once_lose_nothing(rig, workspace):
+    point = rig.data("checkpoint", action="create")["checkpoint_id"]
+    commands = [rig.start("run_shell", command=f"mkdir -p c; echo {n} > c/{n}", timeout_s=120) for n in range(15)]
+    writes = [rig.start("file_write", path=f"w/{n}", content="w") for n in range(15)]
+    for number, running in enumerate(commands):
+        own = changed(running.result().data)
+        assert f"c/{number}" in own and not any(path.startswith("w") for path in own)
+    assert all(running.result().ok for running in writes)
+    rig.data("checkpoint", action="restore", checkpoint_id=point)
+    assert exact(workspace) == {}
 
 
 def test_a_workspace_inside_a_repository_follows_its_rules(workspace, person):

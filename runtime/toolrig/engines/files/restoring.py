@@ -33,6 +33,7 @@ async def restore(call: "Call", ticket: int, plan: Plan, actor: Actor, *, journa
 
 class _Restoring(Transaction):
     def apply(self, plan: Plan, contents: Contents) -> None:
+        self._journal.trash.mend()
         root = self.workspace.root
         # A folder sorts before all that it holds.
         targets = [

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import stat
 from contextlib import suppress
 
 from toolrig.base.errors import ToolError
@@ -23,6 +24,19 @@ class Trash:
         with self._workspace.scratch("trash").parent() as (folder, name), suppress(FileExistsError):
             os.mkdir(name, 0o700, dir_fd=folder)
         return Location(self.top.root, (*self.top.parts, change_id, str(step), *original.parts))
+
+    def mend(self) -> None:
+        """Undo what a command may have done to the trash's folders. A file or link in their place is set aside."""
+        for folder in (*self.top.ancestors(), self.top):
+            found = disk.status(folder)
+            if found is None:
+                return
+            if not disk.is_folder(found):
+                aside = disk.sibling(folder, f".toolrig-{os.urandom(6).hex()}.tmp")
+                disk.rename(folder, aside)
+                disk.rename(aside, folder.child(f"displaced{aside.parts[-1]}"))
+            elif found.st_mode & 0o700 != 0o700:
+                disk.set_mode(folder, stat.S_IMODE(found.st_mode) | 0o700)
 
     def change_ids(self) -> list[str]:
         try:
