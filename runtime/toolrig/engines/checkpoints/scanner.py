@@ -22,8 +22,10 @@ from toolrig.engines.checkpoints.watching import Watcher
 if TYPE_CHECKING:
     from toolrig.core.runtime import Runtime
 
-# After a scan of more paths than this, the database's log is given back to the disk.
+# After a scan of more paths than this, the database's log and cache are given back.
 _MANY_PATHS = 1_000
+# Digests come in random order. If their index outgrows the cache, each file costs a page written and read again.
+_LARGE_CACHE_KB = 24_000
 
 
 @dataclass(slots=True)
@@ -81,6 +83,7 @@ class Scanner:
         if self.progress > _MANY_PATHS:
             with suppress(ToolError):
                 self._history.store.rows(HISTORY, "PRAGMA wal_checkpoint(TRUNCATE)")
+                self._history.store.rows(HISTORY, "PRAGMA shrink_memory")
         return findings
 
     def scan_paths(self, paths: Collection[str], *, then_enter: Actor | None = None) -> Findings:
@@ -143,6 +146,8 @@ class Scanner:
         if paths is None and not totals["indexed"]:
             database.execute("UPDATE totals SET indexed = 1")
         findings.unreadable = walk.unreadable
+        if len(walk.updates) > _MANY_PATHS:
+            database.execute(f"PRAGMA cache_size = -{_LARGE_CACHE_KB}")
         if walk.updates:
             indexing = Indexing(self._root, database, self._history.contents, self._runtime.settings)
             differences = indexing.apply(walk.updates, self._history.store.path.parent, on_path)
