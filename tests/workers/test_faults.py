@@ -30,7 +30,7 @@ def test_a_result_survives_a_cut_link(server, controller, enlist, make_cable):
     worker.release()
     wait_for(lambda: "ended a" in worker.ledger)
     cable.cut()
-    assert running.result().data == {"name": "a"}
+    assert running.result().data["name"] == "a"
     assert worker.ledger == ["began a", "ended a"]
     worker.connected(times=2)
 

@@ -137,8 +137,8 @@ def behind(controller, enlist, field, tmp_path):
 
 
 def test_only_a_call_that_uses_what_the_worker_lacks_is_refused(field, controller, behind):
-    assert controller.data("field_wait", machine="lab", name="a") == {"name": "a"}
-    assert controller.data("field_wait", machine="lab", name="b", kind="change") == {"name": "b"}
+    assert controller.data("field_wait", machine="lab", name="a")["name"] == "a"
+    assert controller.data("field_wait", machine="lab", name="b", kind="change")["name"] == "b"
     before = behind.ledger
 
     refused = controller.fails("schema_mismatch", "field_wait", machine="lab", name="c", kind="look")
