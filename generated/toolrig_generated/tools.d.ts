@@ -26,6 +26,9 @@ export type AuditEntry = {
   purpose?: string;
   explanation?: string;
   parent?: string;
+  grant?: string;
+  exit_code?: number;
+  output?: string;
   arguments?: Record<string, unknown>;
   [key: string]: unknown;
 };
@@ -462,6 +465,11 @@ export type JobRow = {
   reason?: string;
 };
 
+export type Keystroke = {
+  kind: "text" | "key" | "paste";
+  value: string;
+};
+
 export type Link = {
   token: string;
   url: string | null;
@@ -747,6 +755,18 @@ export type StepStatus = "pending" | "active" | "completed" | "skipped";
 export type SubmittedResult = {
   value: Record<string, unknown>;
   summary?: string;
+};
+
+export type TerminalScreen = {
+  lines: Array<string>;
+  earlier: number;
+  columns: number;
+  rows: number;
+  cursor_line: number;
+  cursor_column: number;
+  cursor_shown: boolean;
+  running: boolean;
+  exit_code?: number;
 };
 
 export type TerminalSummary = {
@@ -1696,6 +1716,7 @@ export interface Tools {
       after?: number;
       before?: number;
       audit_cursor?: string;
+      audit_before?: string;
       audit_filter?: string;
       key?: string;
     };
@@ -1706,12 +1727,13 @@ export interface Tools {
       events: Array<SessionEvent>;
       audit: Array<AuditEntry>;
       audit_cursor?: string;
+      audit_has_older?: boolean;
       more: boolean;
     };
   };
   live_peek: {
     input: {
-      tool: "file_undo" | "job_list" | "job_tail" | "shell_list" | "shell_read";
+      tool: "file_undo" | "job_list" | "job_tail" | "shell_list" | "shell_read" | "terminal_watch" | "file_list" | "file_read" | "checkpoint";
       arguments: Record<string, unknown>;
       known?: string;
       key?: string;
@@ -1724,7 +1746,7 @@ export interface Tools {
   };
   live_act: {
     input: {
-      tool: "file_list" | "file_read" | "image_view" | "file_undo" | "job_stop" | "job_retry" | "shell_start" | "shell_send" | "shell_stop" | "live_continue";
+      tool: "file_list" | "file_read" | "image_view" | "file_undo" | "job_stop" | "job_retry" | "shell_start" | "shell_send" | "shell_stop" | "live_continue" | "terminal_type" | "file_grep" | "checkpoint";
       arguments: Record<string, unknown>;
       key?: string;
     };
@@ -2249,6 +2271,28 @@ export interface Tools {
     output: {
       sessions: Array<TerminalSummary>;
     };
+  };
+  terminal_watch: {
+    input: {
+      session_id?: string | null;
+      history?: number;
+      machine?: string | null;
+    };
+    output: {
+      screen?: TerminalScreen;
+      waiting?: Array<string>;
+    };
+  };
+  terminal_type: {
+    input: {
+      session_id: string;
+      input?: Array<Keystroke>;
+      columns?: number;
+      rows?: number;
+      history?: number;
+      machine?: string | null;
+    };
+    output: TerminalScreen;
   };
   web_fetch: {
     input: {

@@ -27,6 +27,9 @@ types:
       purpose: {type: string, description: The stated purpose.}
       explanation: {type: string, description: The stated reasons.}
       parent: {type: string, description: The call that made this one.}
+      grant: {type: string, description: The grant that spared it an approval.}
+      exit_code: {type: integer, description: "A command's exit code, if not 0."}
+      output: {type: string, description: "The end of a failed command's output, redacted."}
       arguments: {type: object, description: "Its arguments, shortened and redacted."}
     required: [id, ts, event]
     additionalProperties: true

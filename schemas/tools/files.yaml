@@ -463,6 +463,7 @@ tools:
   file_undo:
     description: Undo the newest file tool change, or any change_id, a command's too; redo; or list. Refuses if the file has changed since.
     effect: write
+    preview: {function: "files.undo:preview"}
     checkpoint: false
     scopes: [shell:read, shell:write]
     cases:

@@ -122,6 +122,7 @@ tools:
         after: {type: integer, minimum: 0, maximum: 1000000000000, description: Give the events after this one.}
         before: {type: integer, minimum: 0, maximum: 1000000000000, description: Give the events before this one.}
         audit_cursor: {type: string, description: Give audit entries after it; if empty the newest.}
+        audit_before: {type: string, description: Give the audit entries before the one with this id.}
         audit_filter: {type: string, default: "", maxLength: 200, description: Words that each entry must hold.}
         key: &key {type: string, default: "", sensitive: true, description: The app's key.}
     output:
@@ -133,6 +134,7 @@ tools:
         events: {type: array, items: {$ref: SessionEvent}, description: "A page of events, oldest first."}
         audit: {type: array, items: {$ref: AuditEntry}, description: "A page of entries, oldest first."}
         audit_cursor: {type: string, description: Pass it back for newer entries.}
+        audit_has_older: {type: boolean, description: Whether entries before this page match too.}
         more: {type: boolean, description: Whether another page waits.}
       required: [now, digest, events, audit, more]
     errors: [not_a_viewer]
@@ -150,7 +152,10 @@ tools:
     audit: false
     input:
       properties:
-        tool: {type: string, enum: [file_undo, job_list, job_tail, shell_list, shell_read], description: The tool.}
+        tool:
+          type: string
+          enum: [file_undo, job_list, job_tail, shell_list, shell_read, terminal_watch, file_list, file_read, checkpoint]
+          description: The tool.
         arguments: {type: object, description: Its own arguments.}
         known: {type: string, default: "", description: The last digest.}
         key: *key
@@ -161,7 +166,9 @@ tools:
         digest: {type: string, description: Pass it as `known`.}
         result: {type: object, description: Left out if `known` is still its digest.}
       required: [digest]
-    errors: [not_a_viewer, not_found, invalid_pattern, unavailable]
+    errors:
+      [not_a_viewer, not_found, invalid_pattern, unavailable, not_a_file, not_a_directory, outside_workspace, denied_path,
+       timeout, not_undoable, unreadable_document]
     examples:
       - input: {tool: job_list, arguments: {}}
         error: not_a_viewer
@@ -187,6 +194,9 @@ tools:
         shell_send: *judged_inside
         shell_stop: *judged_inside
         live_continue: *judged_inside
+        terminal_type: *judged_inside
+        file_grep: *judged_inside
+        checkpoint: *judged_inside
     visibility: app
     audit: false
     images: true
@@ -196,7 +206,7 @@ tools:
           type: string
           enum:
             [file_list, file_read, image_view, file_undo, job_stop, job_retry, shell_start, shell_send, shell_stop,
-             live_continue]
+             live_continue, terminal_type, file_grep, checkpoint]
           description: The tool.
         arguments: {type: object, description: Its arguments.}
         key: *key
@@ -209,7 +219,7 @@ tools:
     errors:
       [not_a_viewer, not_found, already_exists, not_a_file, not_a_directory, outside_workspace, denied_path, timeout,
        unavailable, limit_reached, not_an_image, stale_file, not_undoable, job_active, terminal_ended, not_sandboxed,
-       invalid_pattern, wrong_state]
+       invalid_pattern, wrong_state, unreadable_document]
     examples:
       - input: {tool: file_undo, arguments: {}}
         error: not_a_viewer

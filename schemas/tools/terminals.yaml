@@ -27,6 +27,28 @@ types:
       sandbox: {type: string, description: The sandbox that confines it.}
     required: [session_id, created, attached, backend, cwd, command, running]
 
+  TerminalScreen:
+    type: object
+    description: A terminal as it is drawn.
+    properties:
+      lines: {type: array, items: {type: string}, description: "History, then the screen's rows, with colour escapes."}
+      earlier: {type: integer, description: Rows of history before them.}
+      columns: {type: integer, description: The screen's width.}
+      rows: {type: integer, description: Its height.}
+      cursor_line: {type: integer, description: "The cursor's place in `lines`, from 0."}
+      cursor_column: {type: integer, description: "Its column, from 0."}
+      cursor_shown: {type: boolean, description: Whether it is drawn.}
+      running: {type: boolean, description: Whether the program still runs.}
+      exit_code: {type: integer, description: "Its exit code, once it has ended."}
+    required: [lines, earlier, columns, rows, cursor_line, cursor_column, cursor_shown, running]
+
+  Keystroke:
+    type: object
+    properties:
+      kind: {type: string, enum: [text, key, paste], description: How it is sent.}
+      value: {type: string, maxLength: 1000000, description: "The text, or a key's name."}
+    required: [kind, value]
+
 tools:
   shell_start:
     description: Open a terminal that keeps its state between calls, for a shell, a REPL or any interactive program.
@@ -72,12 +94,13 @@ tools:
     input:
       properties:
         session_id: {type: string, description: The terminal's id.}
-        input_text: {type: string, description: Text to type. May be empty.}
+        input_text: {type: string, sensitive: person, description: Text to type. May be empty.}
         enter: {type: boolean, default: true, description: Press Enter last.}
         keys:
           type: array
           items: {type: string}
           maxItems: 200
+          sensitive: person
           default: []
           description: "Named keys: C-c, Up, Escape."
         wait_s: {type: number, minimum: 0, maximum: 3600, default: 0, description: Most seconds to wait.}
@@ -198,3 +221,50 @@ tools:
           calls: [{tool: shell_start, input: {name: work}}]
         input: {}
         expect: {sessions: [{session_id: work, running: true}]}
+
+  terminal_watch:
+    description: "For the Live Workspace: a terminal's screen, or which terminals wait for input."
+    effect: read
+    scopes: [shell:read]
+    sub_agents: false
+    remote: true
+    visibility: app
+    input:
+      properties:
+        session_id: {type: [string, "null"], default: null, description: "The terminal's id, or null for all."}
+        history: &history {type: integer, minimum: 0, maximum: 100000, default: 0, description: Rows of history.}
+    output:
+      type: object
+      properties:
+        screen: {$ref: TerminalScreen}
+        waiting: {type: array, items: {type: string}, description: The terminals whose cursor stands after a prompt.}
+    errors: [not_found, unavailable]
+    examples:
+      - given:
+          calls: [{tool: shell_start, input: {name: work}}]
+        input: {session_id: work}
+        expect: {screen: {columns: 120, rows: 40, running: true}}
+
+  terminal_type:
+    description: "For the Live Workspace: send a person's keys to a terminal, and fit its size."
+    details: It works only through live_act. The audit log has one entry a minute, without what was typed.
+    effect: execute
+    checkpoint: false
+    scopes: [shell:read, shell:execute]
+    sub_agents: false
+    remote: true
+    visibility: app
+    audit: false
+    input:
+      properties:
+        session_id: {type: string, description: The terminal's id.}
+        input: {type: array, items: {$ref: Keystroke}, maxItems: 1000, default: [], sensitive: log, description: In order.}
+        columns: {type: integer, minimum: 10, maximum: 1000, description: Its new width.}
+        rows: {type: integer, minimum: 3, maximum: 500, description: Its new height.}
+        history: *history
+      required: [session_id]
+    output: {$ref: TerminalScreen}
+    errors: [not_a_viewer, not_found, terminal_ended, not_sandboxed, unavailable]
+    examples:
+      - input: {session_id: work}
+        error: not_a_viewer

@@ -201,7 +201,7 @@ def test_an_approval_shows_what_a_restore_would_do(make_rig, workspace, task, wo
     user = User()
     make_rig(mode="ask", client_options=user.client()).data("checkpoint", action="restore", session_id=task)
     [shown] = user.messages
-    assert "Reverts a" in shown and "DELETES new" in shown and "-three" in shown
+    assert 'Reverts "a"' in shown and 'DELETES "new"' in shown and "-three" in shown
     assert texts(workspace) == {"a": "one\n", "mine": "second\n"}
 
 

@@ -28,6 +28,11 @@ def show(view, tab):
     return view.locator(f"#panel-{tab}")
 
 
+def agree(view, verb="Restore"):
+    """Say yes in the dialog that asks first."""
+    view.get_by_role("dialog").get_by_role("button", name=verb, exact=True).click()
+
+
 class AppHost:
     """Relays an app's calls to an MCP session, and keeps its `calls` and `messages`."""
 

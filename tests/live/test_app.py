@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.live.hosts import show
+from tests.live.hosts import agree, show
 from tests.support.waiting import wait_for
 
 
@@ -80,10 +80,11 @@ def test_on_stdio_inline_at_400_px_following_the_host(serve, make_host, page, wo
     for tab in ("Activity", "Files", "Audit", "Changes"):
         expect(show(app, tab)).to_contain_text("long-name" if tab != "Changes" else "xxx")
         assert body.evaluate("body => body.scrollWidth") == 400
-    undo = app.get_by_role("button", name="Undo")
+    undo = app.get_by_role("button", name="Undo this step")
     expect(undo).to_be_in_viewport(ratio=1)
     undo.click()
-    expect(app.get_by_text("Undone")).to_be_visible()
+    agree(app)
+    expect(app.locator(".totals")).to_contain_text("Undone")
     app.get_by_label("Toggle full screen").click()
     expect(page.locator("iframe")).to_have_css("height", "700px")
     page.close()
@@ -91,4 +92,4 @@ def test_on_stdio_inline_at_400_px_following_the_host(serve, make_host, page, wo
 
 def test_a_failed_opening_says_why(rig, make_host, page):
     app = make_host(rig).open(page, "s_missing")
-    expect(app.locator("body")).to_contain_text("No Logical Session has the id `s_missing`")
+    expect(app.locator("body")).to_contain_text("This task does not exist")

@@ -5,7 +5,7 @@ import re
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.live.hosts import show
+from tests.live.hosts import agree, show
 
 
 def test_a_call_appears_and_undo_restores_the_file(agent, task, open_view, workspace):
@@ -28,7 +28,9 @@ def test_a_call_appears_and_undo_restores_the_file(agent, task, open_view, works
     changes = show(view, "Changes")
     expect(changes.locator(".removed span")).to_have_text(["-- old"])
     expect(changes.locator(".added span")).to_have_text(["++ new"])
-    changes.get_by_role("button", name="Undo the change to a.sql").click()
+    changes.get_by_label("Steps").get_by_role("button", name="a.sql").click()
+    changes.get_by_role("button", name="Undo this step").click()
+    agree(view)
     expect(changes).to_contain_text("Undone")
     assert (workspace / "a.sql").read_bytes() == b"-- old\r\nkept\r\n"
     [undo] = [entry for entry in agent.data("audit_tail")["entries"] if entry.get("tool") == "file_undo"]
@@ -36,8 +38,10 @@ def test_a_call_appears_and_undo_restores_the_file(agent, task, open_view, works
 
     (workspace / "elsewhere.txt").write_text("changed by hand")
     changes.get_by_label("Outside this task too").check()
-    changes.get_by_role("button", name="Undo the change to elsewhere.txt").click()
-    expect(view.locator(".toast")).to_contain_text("has changed since")
+    changes.get_by_role("button", name="Wrote a file").click()
+    expect(changes.locator(".added span")).to_have_text(["of no task"])
+    changes.get_by_role("button", name="Undo this step").click()
+    expect(view.get_by_role("dialog")).to_contain_text("Others have changed these since")
     assert (workspace / "elsewhere.txt").read_text() == "changed by hand"
 
 

@@ -8,7 +8,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from tests.live.hosts import log_in, show
+from tests.live.hosts import agree, log_in, show
 from tests.support.waiting import wait_for
 from tests.support.workers import Worker, nursery
 from toolrig.engines.sessions.activity import Activity
@@ -54,8 +54,9 @@ def test_approvals_and_questions_are_answered_only_while_a_viewer_is_there(make_
     tray.get_by_label("Your answer").press("Enter")
     assert asking.result().data == {"answer": "It is late"}
 
-    show(page, "Changes").get_by_role("button", name="Undo").click()
-    expect(page.get_by_text("Undone")).to_be_visible()
+    show(page, "Changes").get_by_role("button", name="Undo this step").click()
+    agree(page)
+    expect(page.get_by_label("Steps").get_by_text("Undone")).to_be_visible()
     answers = [entry for entry in agent.data("audit_tail")["entries"] if entry["event"] == "ui_answer"]
     assert [entry["actor"] for entry in answers] == ["person"] * 4
 
@@ -134,7 +135,7 @@ def test_sessions_and_the_audit_filter_by_keyboard(agent, task, open_ui):
     agent.fails("not_found", "file_read", path="gone.txt")
     agent.data("file_write", path="gone.txt", content="")
     page = open_ui("s_missing")
-    expect(page.get_by_role("alert").first).to_contain_text("No Logical Session has the id")
+    expect(page.get_by_role("alert").first).to_contain_text("This task does not exist")
     page.get_by_role("button", name="Show the workspace").press("Enter")
     page.get_by_role("tab", name="Activity").press("End")
     page.locator("#panel-Sessions").get_by_role("button", name="parser").press("Enter")
@@ -180,7 +181,7 @@ def test_a_workers_change_is_shown_and_undone_and_the_app_spares_it_no_approval(
             (lab.workspace / "far.txt").write_text("before\n")
             opening = agent.call("workspace_open", session_id=None, machine="lab")
             assert opening.data["url"] == http_server.url + "/ui?machine=lab"
-            on_lab = {"tool": "file_undo", "arguments": {"machine": "lab"}}
+            on_lab = {"tool": "shell_start", "arguments": {"machine": "lab"}}
             key = opening.raw.meta["toolrig/live"]["key"]
             agent.fails("nobody_to_ask", "live_act", key=key, **on_lab)
             agent.fails("not_a_viewer", "live_peek", tool="job_list", arguments={}, machine="lab", key=key)
@@ -198,7 +199,8 @@ def test_a_workers_change_is_shown_and_undone_and_the_app_spares_it_no_approval(
             show(page, "Machines").get_by_role("button", name="lab online").click()
             changes = show(page, "Changes")
             expect(changes.locator(".added span")).to_have_text(["after"])
-            changes.get_by_role("button", name="Undo").click()
+            changes.get_by_role("button", name="Undo this step").click()
+            agree(page)
             expect(changes).to_contain_text("Undone")
             assert (lab.workspace / "far.txt").read_text() == "before\n"
             assert (lab.state_dir / "audit.jsonl").read_text().count("ui_watch") == 1

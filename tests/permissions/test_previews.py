@@ -143,6 +143,26 @@ def test_a_job_and_a_terminal_are_named_by_their_commands(make_rig, shown):
     rig.data("shell_stop", session_id="t")
 
 
+def test_an_undo_and_a_restore_name_their_files_and_show_their_diffs(make_rig, shown):
+    rig = make_rig()
+    point = rig.data("checkpoint", action="create")["checkpoint_id"]
+    rig.data("file_edit", **EDIT)
+    assert {'Reverts "a.txt"', "-2", "+two"} <= set(shown("file_undo"))
+    made = rig.data("run_shell", command="touch made; rm notes/n.md")["change_id"]
+    assert {'DELETES "made"', 'Brings back "notes/n.md"'} <= set(shown("file_undo", change_id=made))
+    assert {'DELETES "made"', 'Reverts "a.txt"'} <= set(shown("checkpoint", action="restore", checkpoint_id=point))
+    rig.data("file_undo")
+    assert {"-two", "+2"} <= set(shown("file_undo", action="redo"))
+
+
+def test_a_yes_to_an_undo_does_not_undo_a_newer_change(make_rig, workspace):
+    other = make_rig()
+    other.data("file_edit", **EDIT)
+    rig = make_rig(mode="ask", client_options=interfering(lambda: other.data("file_write", path="b.txt", content="")))
+    assert "while the user was being asked" in rig.fails("declined", "file_undo").message
+    assert (workspace / "b.txt").exists()
+
+
 def test_nobody_is_asked_about_a_call_that_is_bound_to_fail(make_rig):
     user = User()
     rig = make_rig(mode="ask", client_options=user.client())
@@ -156,8 +176,9 @@ def test_nobody_is_asked_about_a_call_that_is_bound_to_fail(make_rig):
     rig.fails("not_found", "run_shell", command="true", cwd="nowhere")
     rig.fails("not_found", "job_stop", job_id="job_0")
     rig.fails("unknown_machine", "file_write", path="b", content="", machine="lab")
+    rig.fails("not_undoable", "file_undo")
     assert user.forms == []
-    assert len(rig.data("audit_tail")["entries"]) == 10
+    assert len(rig.data("audit_tail")["entries"]) == 11
 
 
 @pytest.mark.parametrize(

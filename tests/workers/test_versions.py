@@ -7,39 +7,14 @@ import subprocess
 import sys
 
 import mcp_types as types
-import psutil
 import pytest
 
 from tests.permissions.user import User
-from tests.support.workers import Worker
 from tests.workers.trees import copy, plant, snapshot
 from toolrig import ToolError
 from toolrig.packs import load_packs
 from toolrig.remote.controller.fleet import Fleet
 from toolrig.remote.link import handshake
-from toolrig.testing.servers import TOOLRIG
-
-
-@pytest.fixture
-def join_released(released_path, tmp_path):
-    """Join a worker that runs the first release's own code."""
-    started = []
-
-    def start(arguments, environment, folder, log):
-        with open(log, "ab") as output:
-            command = [*TOOLRIG, *map(str, arguments)]
-            started.append(subprocess.Popen(command, env=environment, cwd=folder, stdout=output, stderr=output))
-        return psutil.Process(started[-1].pid)
-
-    def join(controller, *flags):
-        invite = controller.data("remote_manage", action="invite", name="old")
-        worker = Worker(start, tmp_path / "old", env={"PYTHONPATH": released_path})
-        return worker.join(invite["join_url"], invite["code"], *flags)
-
-    yield join
-    for process in started:
-        process.terminate()
-        process.wait()
 
 
 def test_a_released_worker_serves_calls_and_transfers(controller, join_released, workspace):

@@ -76,8 +76,8 @@ def _record(pack: Pack, tool: Tool) -> JsonObject:
         "policy_cases": {value: asdict(policy) for value, policy in tool.policy_cases.items()},
         "remote": tool.remote,
         "mixin_parameters": list(shapes.mixin_parameters(pack, tool)),
-        "sensitive": [path for path, _ in sensitive],
-        "hidden_in_approvals": [path for path, mark in sensitive if mark != "log"],
+        "sensitive": [path for path, mark in sensitive if mark != "person"],
+        "hidden_in_approvals": [path for path, mark in sensitive if mark not in ("log", "person")],
         "command_parameter": tool.command_parameter,
         **({"in_plan_mode": tool.in_plan_mode} if tool.in_plan_mode else {}),
         "result": tool.result,
@@ -98,6 +98,9 @@ def _record(pack: Pack, tool: Tool) -> JsonObject:
 def _only_where_needed(pack: Pack, tool: Tool) -> JsonObject:
     keys: JsonObject = {"aliases": tool.aliases, "deprecations": list(_deprecations(pack, tool))}
     keys["parameter_aliases"] = list(aliases_in(shapes.unfold(pack, tool.input)))
+    keys["sensitive_from_a_person"] = [
+        path for path, mark in shapes.sensitive_paths(pack, tool.input) if mark == "person"
+    ]
     if tool.kind != "tool":
         keys["kind"] = tool.kind
     if says_more_than_published(pack, tool.input):

@@ -10,4 +10,6 @@ BINDINGS: dict[str, Binding] = {
     "shell_read": bind(stubs.shell_read, handlers.shell_read),
     "shell_stop": bind(stubs.shell_stop, handlers.shell_stop),
     "shell_list": bind(stubs.shell_list, handlers.shell_list),
+    "terminal_watch": bind(stubs.terminal_watch, handlers.terminal_watch),
+    "terminal_type": bind(stubs.terminal_type, handlers.terminal_type),
 }

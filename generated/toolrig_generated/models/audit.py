@@ -26,6 +26,9 @@ class AuditEntry(Model):
     purpose: str | None = None
     explanation: str | None = None
     parent: str | None = None
+    grant: str | None = None
+    exit_code: int | None = None
+    output: str | None = None
     arguments: dict[str, Any] | None = None
 
 

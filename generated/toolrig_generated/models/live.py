@@ -86,6 +86,7 @@ class LivePollInput(Model):
     after: Annotated[int | None, Field(ge=0, le=1000000000000)] = None
     before: Annotated[int | None, Field(ge=0, le=1000000000000)] = None
     audit_cursor: str | None = None
+    audit_before: str | None = None
     audit_filter: Annotated[str, Field(max_length=200)] = ""
     key: str = ""
 
@@ -100,11 +101,22 @@ class LivePollOutput(Model):
     events: list[SessionEvent]
     audit: list[AuditEntry]
     audit_cursor: str | None = None
+    audit_has_older: bool | None = None
     more: bool
 
 
 class LivePeekInput(Model):
-    tool: Literal["file_undo", "job_list", "job_tail", "shell_list", "shell_read"]
+    tool: Literal[
+        "file_undo",
+        "job_list",
+        "job_tail",
+        "shell_list",
+        "shell_read",
+        "terminal_watch",
+        "file_list",
+        "file_read",
+        "checkpoint",
+    ]
     arguments: dict[str, Any]
     known: str = ""
     key: str = ""
@@ -127,6 +139,9 @@ class LiveActInput(Model):
         "shell_send",
         "shell_stop",
         "live_continue",
+        "terminal_type",
+        "file_grep",
+        "checkpoint",
     ]
     arguments: dict[str, Any]
     key: str = ""

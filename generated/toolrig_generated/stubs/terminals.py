@@ -14,6 +14,10 @@ from toolrig_generated.models.terminals import (
     ShellStartOutput,
     ShellStopInput,
     ShellStopOutput,
+    TerminalScreen,
+    TerminalTypeInput,
+    TerminalWatchInput,
+    TerminalWatchOutput,
 )
 
 shell_start: Stub[ShellStartInput, ShellStartOutput] = Stub("shell_start", ShellStartInput, ShellStartOutput)
@@ -21,6 +25,10 @@ shell_send: Stub[ShellSendInput, ShellSendOutput] = Stub("shell_send", ShellSend
 shell_read: Stub[ShellReadInput, ShellReadOutput] = Stub("shell_read", ShellReadInput, ShellReadOutput)
 shell_stop: Stub[ShellStopInput, ShellStopOutput] = Stub("shell_stop", ShellStopInput, ShellStopOutput)
 shell_list: Stub[ShellListInput, ShellListOutput] = Stub("shell_list", ShellListInput, ShellListOutput)
+terminal_watch: Stub[TerminalWatchInput, TerminalWatchOutput] = Stub(
+    "terminal_watch", TerminalWatchInput, TerminalWatchOutput
+)
+terminal_type: Stub[TerminalTypeInput, TerminalScreen] = Stub("terminal_type", TerminalTypeInput, TerminalScreen)
 
 
 class TerminalsMethods(_Connection):
@@ -92,3 +100,11 @@ class TerminalsMethods(_Connection):
         return await self._call(
             shell_list, args or ShellListInput(), "envelope", machine=machine, logical_session_id=logical_session_id
         )
+
+    async def terminal_watch(
+        self, args: TerminalWatchInput | None = None, *, machine: str | None = None
+    ) -> TerminalWatchOutput:
+        return await self._call(terminal_watch, args or TerminalWatchInput(), "envelope", machine=machine)
+
+    async def terminal_type(self, args: TerminalTypeInput, *, machine: str | None = None) -> TerminalScreen:
+        return await self._call(terminal_type, args, "envelope", machine=machine)

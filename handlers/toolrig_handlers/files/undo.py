@@ -11,6 +11,7 @@ from typing import Any
 
 from toolrig import Call, Location, ToolError
 from toolrig.base.threads import in_thread
+from toolrig.core.permissions.previews import Preview
 from toolrig.engines.checkpoints.history import History, Step, without_implied_folders
 from toolrig.engines.checkpoints.paths import located
 from toolrig.engines.checkpoints.presence import Actor
@@ -22,6 +23,8 @@ from toolrig.engines.files.restore_plan import plan_restore
 from toolrig.engines.files.restoring import restore
 from toolrig.engines.files.steps import ChangeContext, Moved, Replaced, key_of
 from toolrig.text.advice import sentences
+from toolrig_generated.models.files import FileUndoInput
+from toolrig_handlers.shared.restore_previews import preview_of, quoted
 from toolrig_handlers.shared.undone import left_in_words, mark_undone
 
 
@@ -45,6 +48,41 @@ async def undo(call: Call, change_id: str | None, *, redo: bool) -> Outcome:
     locations = [located(call.workspace.root, path) for path in outcome.paths]
     outcome.diagnostics = await changes.announce(call, outcome.change_id, locations)
     return outcome
+
+
+async def preview(call: Call, args: FileUndoInput) -> Preview:
+    """What an approval shows of an undo or a redo."""
+    journal, checkpoints = call.service(Journal), call.service(Checkpoints)
+    history = checkpoints.history
+    record, step = await in_thread(_to_take_back, call, args)
+    is_kept = record is not None and await in_thread(_is_in_the_trash, journal, record)
+    if record and is_kept and record.state == "done":
+        await in_thread(_check, journal, history, record)
+    if record and (step is None or step.pruned):
+        return Preview(facts=[f"Takes back what {record.tool} did to {quoted(path)}" for path in record.outcome])
+    assert step
+    nets = await in_thread(history.net, [step.id])
+    await checkpoints.look(call, [net.path for net in nets])
+    plan = await in_thread(plan_restore, call.workspace.root, history, nets, force=False, own_sessions=None)
+    if plan.conflicts and not is_kept:
+        raise ToolError("stale_file", f"Nothing was undone: {plan.conflicts_in_words()}. Undo the later changes first.")
+    return await in_thread(preview_of, call, plan)
+
+
+def _to_take_back(call: Call, args: FileUndoInput) -> tuple[ChangeRecord | None, Step | None]:
+    """The change as the journal and the history know it. At least one of them does."""
+    journal, history = call.service(Journal), call.service(Checkpoints).history
+    change_id = _undo_to_take_back(call, args.change_id).id if args.action == "redo" else args.change_id
+    record = journal.find(change_id) if change_id else journal.newest_not_undone()
+    if record:
+        step = history.find(record.id)
+    elif change_id:
+        step = history.get(change_id)
+    else:
+        raise ToolError("not_undoable", sentences("There is no change left to undo.", newer_commands(call, None)))
+    if change := next((one for one in (record, step) if one and one.undone), None):
+        raise ToolError("not_undoable", f"{change.id} has been undone already.")
+    return record, step
 
 
 def newer_commands(call: Call, record: ChangeRecord | None) -> str:

@@ -2,24 +2,23 @@
 
 import asyncio
 import hashlib
-from dataclasses import replace
 
 from pydantic_core import to_json
 
-from toolrig import Call, JsonObject
+from toolrig import Call
 from toolrig.engines.sessions.activity import Activity, ActivityEvent
-from toolrig.state.audit import AuditLog, AuditPage
+from toolrig.state.audit import AuditLog
 from toolrig_generated.models.audit import AuditEntry
 from toolrig_generated.models.live import LivePeekInput, LivePeekOutput, LivePollInput, LivePollOutput
 from toolrig_generated.models.sessions import SessionEvent
+from toolrig_handlers.live import audit_pages
 from toolrig_handlers.live.inner import offered, read_quietly
 from toolrig_handlers.live.state import current_state
 from toolrig_handlers.live.viewers import Watching, viewer_of
 
 _PAGE = 500
-_ENTRIES_SEARCHED = 50_000
 # The arguments that say what a read is of.
-_TARGETS = ("change_id", "job_id", "session_id")
+_TARGETS = ("change_id", "job_id", "session_id", "path")
 
 
 async def live_poll(call: Call, args: LivePollInput) -> LivePollOutput:
@@ -36,11 +35,11 @@ async def live_poll(call: Call, args: LivePollInput) -> LivePollOutput:
         audit=[],
         more=len(events) == _PAGE,
     )
-    if args.audit_cursor is not None:
+    if args.audit_cursor is not None or args.audit_before is not None:
         watching.record(viewer, "The audit log")
-        page = await asyncio.to_thread(_audit_page, call.runtime.audit, args.audit_cursor, args.audit_filter)
+        page = await asyncio.to_thread(_audit_page, call.runtime.audit, args)
         output.audit = [AuditEntry.model_validate(entry) for entry in page.entries]
-        output.audit_cursor, output.more = page.cursor, page.more
+        output.audit_cursor, output.more, output.audit_has_older = page.cursor, page.more_newer, page.more_older
     # Each part has a bound of its own, and no model reads this.
     call.make_room_for(output)
     return output
@@ -58,8 +57,10 @@ async def live_peek(call: Call, args: LivePeekInput) -> LivePeekOutput:
         output = LivePeekOutput.model_validate(result.data)
     else:
         result = await read_quietly(call, tool, own)
-        digest = _digest(result.data)
-        output = LivePeekOutput(digest=digest, result=None if digest == args.known else result.data)
+        # A bare list, such as a folder's, says only in its message that it was cut.
+        data = result.data if isinstance(result.data, dict) else {"items": result.data, "message": result.message}
+        digest = _digest(data)
+        output = LivePeekOutput(digest=digest, result=None if digest == args.known else data)
     subject = " ".join([args.tool, *(str(own[name]) for name in _TARGETS if own.get(name))])
     call.service(Watching).record(viewer, subject, machine)
     call.make_room_for(output)
@@ -79,14 +80,7 @@ def _events(call: Call, args: LivePollInput) -> list[ActivityEvent]:
     return []
 
 
-def _audit_page(log: AuditLog, cursor: str, wanted: str) -> AuditPage:
-    words = wanted.casefold().split()
-    page = log.after(cursor, _PAGE) if cursor else log.tail(_ENTRIES_SEARCHED if words else _PAGE)
-    matching = [entry for entry in page.entries if not words or _holds(entry, words)]
-    return replace(page, entries=matching[-_PAGE:], more=page.more and bool(cursor))
-
-
-def _holds(entry: JsonObject, words: list[str]) -> bool:
-    outcome = "failed" if entry.get("ok") is False else ""
-    text = to_json([outcome, *entry.values()]).decode().casefold()
-    return all(word in text for word in words)
+def _audit_page(log: AuditLog, args: LivePollInput) -> audit_pages.Page:
+    if args.audit_cursor and args.audit_before is None:
+        return audit_pages.newer(log, args.audit_cursor, args.audit_filter)
+    return audit_pages.older(log, args.audit_before, args.audit_filter)

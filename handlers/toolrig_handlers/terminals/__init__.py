@@ -1,5 +1,15 @@
 """Terminals that stay open between calls: on tmux, where they outlive the server, or on a plain PTY."""
 
+from toolrig_handlers.terminals.screens import terminal_type, terminal_watch
 from toolrig_handlers.terminals.tools import checks, shell_list, shell_read, shell_send, shell_start, shell_stop
 
-__all__ = ["checks", "shell_list", "shell_read", "shell_send", "shell_start", "shell_stop"]
+__all__ = [
+    "checks",
+    "shell_list",
+    "shell_read",
+    "shell_send",
+    "shell_start",
+    "shell_stop",
+    "terminal_type",
+    "terminal_watch",
+]

@@ -62,6 +62,22 @@ class View:
     screen: Sequence[str] | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Screen:
+    """A terminal's rows as they are drawn, with the escapes that colour them."""
+
+    terminal: Terminal
+    # Some of the history, then the rows of the screen.
+    lines: Sequence[str]
+    # How many more rows the history has.
+    earlier: int
+    columns: int
+    rows: int
+    cursor_line: int
+    cursor_column: int
+    cursor_shown: bool = True
+
+
 class Backend(Protocol):
     name: str
     durable: bool
@@ -74,6 +90,13 @@ class Backend(Protocol):
         """`as_paste` marks the data as pasted, for a program that asked to be told."""
 
     async def view(self, terminal: Terminal) -> View: ...
+
+    async def screen(self, terminal: Terminal, history_rows: int) -> Screen: ...
+
+    async def paste(self, terminal: Terminal, text: str) -> None:
+        """As a terminal program's window would: in one piece, and with Enter for each line feed."""
+
+    async def resize(self, terminal: Terminal, columns: int, rows: int) -> None: ...
 
     async def remove(self, terminal: Terminal) -> None: ...
 

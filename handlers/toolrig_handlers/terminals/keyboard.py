@@ -11,6 +11,7 @@ from toolrig_handlers.terminals.backend import Backend, Terminal
 
 _ESCAPE = "\x1b"
 _ARROWS = {"Up": "A", "Down": "B", "Right": "C", "Left": "D"}
+_HELD = {"S": 2, "C": 5}
 _NUMBERED = {"Home": 1, "Insert": 2, "Delete": 3, "End": 4, "PageUp": 5, "PageDown": 6}
 _NUMBERED |= {f"F{key}": number for key, number in enumerate((15, 17, 18, 19, 20, 21, 23, 24), 5)}
 _KEYS = {
@@ -25,11 +26,12 @@ _KEYS = {
     **{name: f"\x1b[{letter}" for name, letter in _ARROWS.items()},
     **{name: f"\x1b[{number}~" for name, number in _NUMBERED.items()},
     **{f"F{key}": f"\x1bO{letter}" for key, letter in enumerate("PQRS", 1)},
+    **{f"{held}-{name}": f"\x1b[1;{code}{letter}" for held, code in _HELD.items() for name, letter in _ARROWS.items()},
     **{f"C-{chr(64 + code).lower()}": chr(code) for code in range(32)},
 }
 _SPELLINGS = {name.lower(): name for name in _KEYS}
 # Sent sooner, the next key would be read together with Escape as one Alt chord.
-_AFTER_ESCAPE_S = 0.1
+AFTER_ESCAPE_S = 0.1
 # While the kernel gathers lines for a program, it drops the rest of a longer one.
 _LONGEST_LINE_BYTES = 4_000 if sys.platform == "linux" else 1_000
 _LINE = re.compile(r"[^\r\n]+")
@@ -60,7 +62,7 @@ async def type_into(backend: Backend, terminal: Terminal, text: str, keys: Seque
     for index, sequence in enumerate(sequences):
         if index and sequences[index - 1] == _ESCAPE:
             await backend.write(terminal, text.encode())
-            await asyncio.sleep(_AFTER_ESCAPE_S)
+            await asyncio.sleep(AFTER_ESCAPE_S)
             text = ""
         text += sequence
     await backend.write(terminal, text.encode())

@@ -12,6 +12,7 @@ from toolrig_handlers.terminals.backend import (
     COLUMNS,
     ROWS,
     Origin,
+    Screen,
     Terminal,
     View,
     no_such_terminal,
@@ -53,6 +54,14 @@ class _Pty:
         code = BY_SIGNAL - code if code is not None and code < 0 else code
         return Terminal(self.origin, str(self.origin.mark), self.child.pid, self.device, code is None, code)
 
+    @property
+    def size(self) -> tuple[int, int]:
+        """Rows and columns."""
+        return termios.tcgetwinsize(self._theirs)
+
+    def resize(self, columns: int, rows: int) -> None:
+        termios.tcsetwinsize(self._theirs, (rows, columns))
+
     def close(self) -> None:
         self.keyboard.abort()
         self.output.close()
@@ -86,6 +95,21 @@ class PlainPtys:
             await pty.output.catch_up()
         mid_line = now.running and pty.scrollback.column > 0
         return View(now, without_padding(pty.scrollback.lines, mid_line=mid_line), mid_line)
+
+    async def screen(self, terminal: Terminal, history_rows: int) -> Screen:
+        """Lines as they were printed, without colours and not wrapped."""
+        now = (await self.view(terminal)).terminal
+        pty = self._find(terminal)
+        rows, columns = pty.size
+        everything = pty.scrollback.lines
+        lines = everything[-(rows + history_rows) :]
+        return Screen(now, lines, len(everything) - len(lines), columns, rows, len(lines) - 1, pty.scrollback.column)
+
+    async def paste(self, terminal: Terminal, text: str) -> None:
+        await self.write(terminal, text.replace("\n", "\r").encode(errors="replace"))
+
+    async def resize(self, terminal: Terminal, columns: int, rows: int) -> None:
+        self._find(terminal).resize(columns, rows)
 
     async def remove(self, terminal: Terminal) -> None:
         if pty := self._open.pop(terminal.handle, None):

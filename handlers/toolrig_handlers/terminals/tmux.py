@@ -16,6 +16,7 @@ from toolrig_handlers.terminals.backend import (
     COLUMNS,
     ROWS,
     Origin,
+    Screen,
     Terminal,
     View,
     no_such_terminal,
@@ -29,6 +30,7 @@ _FIELDS = (
     *("alternate_on", "keypad_cursor_flag", "cursor_x", "history_size", "version", _ORIGIN),
 )
 _STATUS = " ".join(f"#{{{field}}}" for field in _FIELDS)
+_GEOMETRY = "#{pane_width} #{pane_height} #{cursor_y} #{cursor_flag}"
 # A paste cannot carry NUL, and tmux does not promise to leave the other control characters in one alone.
 _CONTROLS = re.compile(rb"([\x00-\x08\x0b-\x1f\x7f]{1,256})")
 
@@ -139,6 +141,39 @@ class Tmux:
         if pane["pane_dead"] == "1" and lines and lines[-1].startswith("Pane is dead ("):
             lines = without_padding(lines[:-1])
         return View(now, lines, mid_line)
+
+    async def screen(self, terminal: Terminal, history_rows: int) -> Screen:
+        target = ("-t", terminal.handle)
+        # The history does not belong to what a full-screen program draws.
+        start = 0 if terminal.full_screen else -history_rows
+        with _while_it_exists(terminal):
+            status, geometry, text = await self._control.query(
+                ("display-message", "-p", *target, _STATUS),
+                ("display-message", "-p", *target, _GEOMETRY),
+                ("capture-pane", "-p", "-e", "-N", *target, "-S", str(start)),
+            )
+        pane = _parse(status)
+        if not pane[_ORIGIN] or (now := _terminal(pane)).origin != terminal.origin:
+            raise no_such_terminal(terminal.origin.id)
+        columns, rows, cursor_row, cursor_shown = map(int, geometry.split())
+        lines = text.split("\n")
+        lines += [""] * (rows - len(lines))
+        above = len(lines) - rows
+        earlier = 0 if now.full_screen else int(pane["history_size"]) - above
+        return Screen(now, lines, earlier, columns, rows, above + cursor_row, int(pane["cursor_x"]), bool(cursor_shown))
+
+    async def paste(self, terminal: Terminal, text: str) -> None:
+        buffer = os.urandom(8).hex()
+        if text:
+            with _while_it_exists(terminal):
+                await self._control.change(
+                    ("set-buffer", "-b", buffer, "--", text.encode(errors="replace")),
+                    _unless_dead(terminal, f"paste-buffer -dp -b {buffer}", buffer),
+                )
+
+    async def resize(self, terminal: Terminal, columns: int, rows: int) -> None:
+        with _while_it_exists(terminal):
+            await self._control.change(("resize-window", "-t", terminal.handle, "-x", str(columns), "-y", str(rows)))
 
     async def remove(self, terminal: Terminal) -> None:
         try:

@@ -64,6 +64,7 @@ class ToolSpec:
     remote: bool
     mixin_parameters: frozenset[str]
     sensitive: tuple[tuple[str, ...], ...]
+    sensitive_from_a_person: tuple[tuple[str, ...], ...]
     hidden_in_approvals: tuple[tuple[str, ...], ...]
     command_parameter: str | None
     in_plan_mode: JsonObject
@@ -106,6 +107,7 @@ class ToolSpec:
             remote=record["remote"],
             mixin_parameters=frozenset(record["mixin_parameters"]),
             sensitive=tuple(tuple(path) for path in record["sensitive"]),
+            sensitive_from_a_person=tuple(tuple(path) for path in record.get("sensitive_from_a_person", ())),
             hidden_in_approvals=tuple(tuple(path) for path in record["hidden_in_approvals"]),
             command_parameter=record["command_parameter"],
             in_plan_mode=record.get("in_plan_mode", {}),

@@ -80,6 +80,8 @@ def _greeting(runtime: Runtime, site: Site) -> list[str]:
         else:
             showing = shlex.join([product().name, "token", "secret", "--state-dir", str(runtime.state_dir)])
             lines.append(f"To see the owner's secret, for approving clients, run: {showing}")
+    # A page such as /ui asks for the secret however clients are admitted, so `token secret` must find one.
+    runtime.services.get(Owner).secret()
     if runtime.settings.http_auth == "oauth" and site.is_exposed_in_the_clear:
         lines.append("WARNING: tokens cross the network in the clear. Put an HTTPS proxy in front; see --public-url.")
     if runtime.settings.http_auth == "none" and site.public_url:

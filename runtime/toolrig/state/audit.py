@@ -77,6 +77,13 @@ class AuditLog:
                     used += len(line) + 1
         return AuditPage(entries[::-1], cursor, used)
 
+    @contextmanager
+    def backwards(self) -> Iterator[tuple[str, Iterator[JsonObject]]]:
+        """The cursor of the log's end, and its entries from there, newest first. They are read as they are taken."""
+        with self._parts() as parts:
+            lines = (line for part in reversed(parts) for line in _lines_backwards(part))
+            yield f"{parts[-1].name}:{parts[-1].size}" if parts else "", filter(None, map(_parsed, lines))
+
     def after(self, cursor: str, limit: int, max_bytes: int = sys.maxsize) -> AuditPage:
         """The entries that follow a page's cursor, oldest first. The empty cursor is the log's start."""
         name, _, digits = cursor.partition(":")

@@ -11,6 +11,7 @@ from toolrig.text.surrogates import without_surrogates
 from toolrig.text.urls import without_keys_in_urls
 
 _LONGEST_TEXT = 300
+_LONGEST_ENDING = 800
 # Redaction looks this far past the cut, so that the cut cannot leave the start of a secret behind.
 _LOOK_AHEAD = 4_000
 _MOST_ITEMS = 20
@@ -27,6 +28,12 @@ def clip(text: str) -> str:
     if len(clean) <= _LONGEST_TEXT:
         return clean
     return f"{clean[:_LONGEST_TEXT]}… ({len(text)} characters)"
+
+
+def clip_start(text: str) -> str:
+    """The text's end, redacted. It starts with an ellipsis if it was cut."""
+    clean: str = without_surrogates(redact(text[-_LONGEST_ENDING - _LOOK_AHEAD :]))
+    return clean if len(clean) <= _LONGEST_ENDING else f"…{clean[-_LONGEST_ENDING:]}"
 
 
 def one_line(text: str, width: int) -> str:

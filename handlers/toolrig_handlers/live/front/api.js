@@ -1,14 +1,21 @@
 // Typed calls to the server, through either host.
 /** @import { Envelope, Host, Input, Output } from "./types.d.ts" */
+import { forAPerson } from "./messages.js";
 
 /** The server answered, and said no. Any other error means that it could not be reached. */
 export class Refusal extends Error {
   /** @param {Envelope} envelope */
   constructor(envelope) {
-    super(envelope.message);
+    super(forAPerson(envelope.data?.code ?? "", envelope.message));
     /** @type {string} */
     this.code = envelope.data?.code ?? "";
+    this.data = envelope.data;
   }
+}
+
+/** @param {unknown} error @param {...string} codes */
+export function isRefusal(error, ...codes) {
+  return error instanceof Refusal && codes.includes(error.code);
 }
 
 /** @param {Envelope} envelope */
@@ -64,19 +71,29 @@ export class Api {
   }
 
   /**
+   * One read that is part of keeping a view up to date, and so no action of the person's.
+   * @template {Input<"live_peek">["tool"]} Name
+   * @param {Name} tool
+   * @param {Input<Name>} args
+   */
+  async peek(tool, args) {
+    return /** @type {Output<Name>} */ (await this.watch(tool)(args));
+  }
+
+  /**
    * Make a call as the person, on the chosen machine.
    * @template {Input<"live_act">["tool"]} Name
    * @param {Name} tool
    * @param {Input<Name>} args
    * @returns {Promise<{result: Output<Name>, message: string, images: Envelope["images"]}>}
    */
-  async act(tool, args) {
+  async act(tool, args, { wakes = true } = {}) {
     const given = tool === "live_continue" ? args : { ...args, ...this.#machine };
     try {
       const reply = await this.#call("live_act", { tool, arguments: given });
       return { result: reply.data.result, message: reply.message, images: reply.images };
     } finally {
-      this.#acted();
+      if (wakes) this.#acted();
     }
   }
 

@@ -61,7 +61,9 @@ function body({ content = [], structuredContent }) {
 
 /** @param {ToolResult} result @returns {Envelope} */
 function envelope(result) {
-  return { ...body(result), images: (result.content ?? []).filter((block) => block.type === "image") };
+  const given = body(result);
+  // A flat result, such as workspace_open's, has its error code at the top.
+  return { data: given, ...given, images: (result.content ?? []).filter((block) => block.type === "image") };
 }
 
 /** Resolves once the host has passed on the result of workspace_open. @returns {Promise<Host>} */
@@ -110,7 +112,7 @@ export async function connectToApp() {
 
   /** @type {Host} */
   const host = {
-    place: { sessionId: session_id, machine, cwd },
+    place: { sessionId: session_id, machine, cwd, tab: "", file: "" },
     key,
     async call(name, args) {
       // An action may be waiting for an approval.

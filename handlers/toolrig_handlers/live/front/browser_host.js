@@ -1,11 +1,21 @@
 // The page at /ui: plain requests, with the owner's login in a header.
-/** @import { Envelope, Host, Place, Question } from "./types.d.ts" */
+/** @import { Envelope, Host, Question } from "./types.d.ts" */
+import { placeInAddress, remember } from "./address.js";
 import { accepted } from "./api.js";
+import { fill, h } from "./dom.js";
 import { reason } from "./format.js";
 import { askForSecret } from "./login.js";
+import { emptyState } from "./widgets.js";
 
 const STORED = "toolrig.login";
+const WHY_LOGGED_OUT = "toolrig.why-logged-out";
+const LOGIN_ENDED = "Your login has ended: it expired, the owner's secret was changed, or the server was restarted.";
 const RECONNECT_MS = 1000;
+const LOGOUT_PATIENCE_MS = 3000;
+
+let isLoggedOut = false;
+/** @type {WebSocket | undefined} */
+let watching;
 
 /** @param {string} route @param {object} body @returns {Promise<Envelope>} */
 async function post(route, body) {
@@ -17,12 +27,13 @@ async function post(route, body) {
   }).catch(() => null);
   const envelope = await response?.json().catch(() => null);
   if (typeof envelope?.ok !== "boolean") throw new Error("The server cannot be reached.");
-  if (response?.status === 401 && route !== "login") forget(login);
+  if (response?.status === 401 && route !== "login") forget(login, isLoggedOut ? "" : LOGIN_ENDED);
   return envelope;
 }
 
-/** @param {string | null} login */
-function forget(login) {
+/** @param {string | null} login @param {string} why For the login form to show. */
+function forget(login, why) {
+  sessionStorage.setItem(WHY_LOGGED_OUT, why);
   // Another tab may have logged in again already.
   if (localStorage.getItem(STORED) === login) localStorage.removeItem(STORED);
   location.reload();
@@ -37,48 +48,51 @@ async function logIn(proof) {
 function watchQuestions(listener) {
   const url = `${location.origin.replace("http", "ws")}${location.pathname}/questions`;
   const socket = new WebSocket(url, ["toolrig", localStorage.getItem(STORED) ?? "none"]);
+  watching = socket;
   socket.onmessage = (event) => listener(JSON.parse(event.data));
   socket.onclose = () => {
     listener([]);
-    setTimeout(() => watchQuestions(listener), RECONNECT_MS);
+    if (!isLoggedOut) setTimeout(() => watchQuestions(listener), RECONNECT_MS);
   };
 }
 
-/** @param {Place} place */
-function remember({ sessionId, machine, cwd }) {
-  const query = new URLSearchParams();
-  if (sessionId) query.set("session", sessionId);
-  if (machine !== "local") query.set("machine", machine);
-  if (cwd !== ".") query.set("cwd", cwd);
-  history.replaceState(null, "", query.size ? `?${query}` : location.pathname);
+/** The login is forgotten here whatever the server does, so that logging out always works. */
+async function logOut() {
+  isLoggedOut = true;
+  const patience = new Promise((resolve) => setTimeout(resolve, LOGOUT_PATIENCE_MS));
+  const told = await Promise.race([post("logout", {}).catch(() => null), patience]);
+  if (told) return forget(localStorage.getItem(STORED), "");
+  localStorage.removeItem(STORED);
+  watching?.close();
+  const about =
+    "The server could not be told, but this browser has forgotten your login. Reload once the server is back.";
+  fill(document.body, h("main", "centred", emptyState("leave", "Logged out", about)));
 }
 
 /** Resolves once the owner is logged in. @returns {Promise<Host>} */
 export async function connectToServer() {
-  const query = new URLSearchParams(location.search);
   const ticket = new URLSearchParams(location.hash.slice(1)).get("ticket");
-  let problem = "";
+  let problem = sessionStorage.getItem(WHY_LOGGED_OUT) ?? "";
+  sessionStorage.removeItem(WHY_LOGGED_OUT);
   if (ticket) {
     history.replaceState(null, "", location.pathname + location.search);
     await logIn({ ticket }).catch((error) => (problem = reason(error)));
   }
   if (!localStorage.getItem(STORED)) await askForSecret((secret) => logIn({ secret }), problem);
   return {
-    place: { sessionId: query.get("session"), machine: query.get("machine") ?? "local", cwd: query.get("cwd") ?? "." },
+    place: placeInAddress(),
     key: "",
     call: (name, args) => post("call", { name, arguments: args }),
     owner: {
       watchQuestions,
       remember,
+      logOut,
+      watchAddress: (listener) => addEventListener("popstate", () => listener(placeInAddress())),
       async answer(given) {
         accepted(await post("answer", given));
       },
       async revoke(id) {
         accepted(await post("revoke", { id }));
-      },
-      async logOut() {
-        accepted(await post("logout", {}));
-        forget(localStorage.getItem(STORED));
       },
     },
   };

@@ -39,8 +39,7 @@ export function drawDiff(diff, nameFiles) {
     } else if (text.startsWith("--- ")) {
       oldName = text.slice(4).replace(/^a\//, "");
     } else if (text.startsWith("+++ ")) {
-      const heading = fileHeading(oldName, text.slice(4).replace(/^b\//, ""), nameFiles);
-      if (heading) rows.push(h("div", "diff-file", heading));
+      if (nameFiles) rows.push(h("div", "diff-file", fileHeading(oldName, text.slice(4).replace(/^b\//, ""))));
       hunks = 0;
     } else if (text) {
       if (text[0] !== "\\") oldLeft = newLeft = 0;
@@ -50,10 +49,9 @@ export function drawDiff(diff, nameFiles) {
   return { rows: rows.length ? rows : [h("div", "diff-note", "No lines changed.")], ...counts };
 }
 
-/** @param {string} before @param {string} after @param {boolean} named */
-function fileHeading(before, after, named) {
-  if (before === "/dev/null") return named ? `${after} (new)` : "New file";
-  if (after === "/dev/null") return named ? `${before} (deleted)` : "Deleted";
-  if (before !== after) return `${before} → ${after}`;
-  return named ? after : "";
+/** @param {string} before @param {string} after */
+function fileHeading(before, after) {
+  if (before === "/dev/null") return `${after} (new)`;
+  if (after === "/dev/null") return `${before} (deleted)`;
+  return before === after ? after : `${before} → ${after}`;
 }

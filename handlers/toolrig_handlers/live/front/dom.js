@@ -17,14 +17,19 @@ export function h(tag, attributes = {}, ...children) {
     else if (typeof value === "string" && name === "title") element.title = revealed(value);
     else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : String(value));
   }
-  element.append(...nodes(children));
+  element.append(nodes(children));
   return element;
 }
 
 /** @param {Array<Child | Child[]>} children */
 function nodes(children) {
-  const present = children.flat().filter((child) => child !== false && child != null && child !== "");
-  return present.map((child) => (child instanceof Node ? child : revealed(String(child))));
+  // One at a time, as a long file has more lines than a call can have arguments.
+  const fragment = new DocumentFragment();
+  for (const child of children.flat()) {
+    if (child === false || child == null || child === "") continue;
+    fragment.append(child instanceof Node ? child : revealed(String(child)));
+  }
+  return fragment;
 }
 
 /**
@@ -33,7 +38,7 @@ function nodes(children) {
  * @param {...(Child | Child[])} children
  */
 export function fill(parent, ...children) {
-  keepingFocus(parent, () => parent.replaceChildren(...nodes(children)));
+  keepingFocus(parent, () => parent.replaceChildren(nodes(children)));
 }
 
 /**

@@ -1,14 +1,20 @@
 // Activity events, audit entries and running calls, as lines of one kind.
 /** @import { AuditEntry, LiveCall, SessionEvent } from "tools" */
 /** @import { Entry } from "./types.d.ts" */
+import { counted } from "./format.js";
+import { forAPerson } from "./messages.js";
 
 // The arguments that best say what a call was about, in order.
 const SUBJECTS = ["command", "path", "source_path", "input_text", "pattern", "query", "url", "question"];
-const HINTS = ["action", "job_id", "session_id"];
-// A command that ran and failed is a call that succeeded. Only its message tells.
+const HINTS = ["action", "session_id"];
+const BARE_ID = /^s_[0-9a-f]+$/;
+// A command that ran and failed is a call that succeeded. In some entries, only the message tells.
 const BAD_EXIT = /\bexit code -?[1-9]/i;
 /** @type {Record<string, string>} */
+const UNEXPLAINED = { outcome_unknown: "Outcome unknown: its server stopped during the call" };
+/** @type {Record<string, string>} */
 const TITLES = {
+  terminal_type: "Typed in a terminal",
   "session.reported": "Progress reported",
   "session.stale": "Task went stale",
   "continuation.unpaused": "Continuation resumed",
@@ -33,16 +39,17 @@ export function fromAudit(call) {
     names
       .map((name) => given[name])
       .filter((value) => typeof value === "string")
-      .find((text) => text && text !== ".");
+      .find((text) => text && text !== "." && !BARE_ID.test(text));
   const subject = first(SUBJECTS);
   const title = call.purpose || subject || sentence(call.tool ?? call.event);
   const failed = call.ok === false;
-  const exitedBadly = BAD_EXIT.test(call.message ?? "");
-  const remarks = failed ? [call.message || call.code] : [subject ?? first(HINTS), call.message];
+  // The details have it as the agent got it.
+  const message = call.message && forAPerson("", call.message);
+  const remarks = failed ? [message || UNEXPLAINED[call.code ?? ""] || call.code] : [subject ?? first(HINTS), message];
   return {
     id: call.id,
     time: call.ts,
-    outcome: failed ? "failed" : exitedBadly ? "warned" : call.tool ? "ok" : "note",
+    outcome: outcomeOf(call),
     tool: call.tool,
     title,
     subject: remarks.filter((remark) => remark && remark !== title).join(" · "),
@@ -54,12 +61,27 @@ export function fromAudit(call) {
       ["Explanation", call.explanation],
       ["Error", call.code],
       ["Message", call.message],
+      ["End of the output", call.output],
       ["Client", call.client],
       ["Task", call.logical_session_id],
       ["Part of", call.parent],
       ["Arguments", call.arguments && JSON.stringify(given, null, 2)],
     ],
   };
+}
+
+/** @param {AuditEntry} call @returns {Entry["outcome"]} */
+function outcomeOf({ ok, code, exit_code, message = "", tool }) {
+  if (code === "outcome_unknown") return "unknown";
+  if (ok === false) return "failed";
+  if (exit_code || BAD_EXIT.test(message)) return "warned";
+  return tool ? "ok" : "note";
+}
+
+/** @param {number} count @param {number} time @returns {Entry} */
+export function prunedNotice(count, time) {
+  const title = `${counted(count, "earlier event")} ${count === 1 ? "was" : "were"} pruned`;
+  return { id: "pruned", time, outcome: "note", title, subject: "The Audit view may still have them", facts: [] };
 }
 
 /** @param {SessionEvent} event @returns {Entry} */

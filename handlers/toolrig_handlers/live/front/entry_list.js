@@ -3,15 +3,25 @@
 import { drawer, h, listDrawer } from "./dom.js";
 import { duration, when } from "./format.js";
 import { icon } from "./icons.js";
-import { iconButton, loading, pill } from "./widgets.js";
+import { button, iconButton, loading, pill, rest } from "./widgets.js";
 
 const ROW_PX = 52;
 const SPARE_ROWS = 8;
-const MARKS = /** @type {const} */ ({ ok: "check", warned: "alert", failed: "close", running: "spinner", note: "dot" });
+const MARKS = /** @type {const} */ ({
+  ok: "check",
+  warned: "alert",
+  failed: "close",
+  unknown: "question",
+  running: "spinner",
+  note: "dot",
+});
+/** @type {Record<string, string>} */
+const CLASSES = { Arguments: "code", "End of the output": "code output" };
 const OUTCOMES = {
   ok: "Succeeded",
   warned: "Ran, but the program failed",
   failed: "Failed",
+  unknown: "Outcome unknown",
   running: "Running",
   note: "Event",
 };
@@ -19,7 +29,7 @@ const OUTCOMES = {
 /**
  * @param {string} label
  * @param {() => HTMLElement} whenEmpty
- * @param {() => void} nearEnd Called while the oldest entries are in view.
+ * @param {() => unknown} nearEnd Called while the oldest entries are in view.
  */
 export function entryList(label, whenEmpty, nearEnd = () => {}) {
   /** @type {Entry[]} */
@@ -31,7 +41,10 @@ export function entryList(label, whenEmpty, nearEnd = () => {}) {
   const attributes = { class: "entries", role: "listbox", tabindex: 0, "aria-label": label, hidden: true };
   const list = h("div", { ...attributes, onscroll: draw, onkeydown }, whole);
   const placeholder = h("div", "fills", loading());
-  const details = h("aside", { class: "details", "aria-label": "Details" });
+  const closeOnEscape = (/** @type {KeyboardEvent} */ event) => event.key === "Escape" && choose(null);
+  const details = h("aside", { class: "details", "aria-label": "Details", onkeydown: closeOnEscape });
+  const older = rest("There are older entries. They load as you scroll down.", button("Load older", nearEnd));
+  older.hidden = true;
   const drawPlaceholder = drawer(placeholder, (/** @type {boolean} */ empty) => empty && whenEmpty());
   const drawDetails = drawer(
     details,
@@ -78,9 +91,10 @@ export function entryList(label, whenEmpty, nearEnd = () => {}) {
   }
 
   return {
-    element: h("div", "entry-list", placeholder, list, details),
-    /** A reader who has scrolled down keeps their place. @param {Entry[]} newestFirst */
-    show(newestFirst) {
+    element: h("div", "view", h("div", "entry-list", placeholder, list, details), older),
+    /** A reader who has scrolled down keeps their place. @param {Entry[]} newestFirst @param {boolean} hasOlder */
+    show(newestFirst, hasOlder) {
+      older.hidden = !hasOlder;
       const top = Math.floor(list.scrollTop / ROW_PX);
       const anchor = list.scrollTop ? entries[top]?.id : undefined;
       entries = newestFirst;
@@ -121,9 +135,7 @@ function facts(entry, close) {
     ["Machine", entry.machine],
     ...entry.facts,
   ];
-  const shown = all.flatMap(([name, value]) =>
-    value ? [h("dt", {}, name), h("dd", name === "Arguments" ? "code" : "", value)] : [],
-  );
+  const shown = all.flatMap(([name, value]) => (value ? [h("dt", {}, name), h("dd", CLASSES[name] ?? "", value)] : []));
   return [
     h("div", "bar", h("h3", "clipped", entry.tool ?? entry.title), iconButton("Close the details", "close", close)),
     h("dl", { tabindex: 0 }, shown),

@@ -18,12 +18,12 @@ export function header({ host, place, go }) {
   const drawSwitcher = drawer(switcher, (/** @type {LiveMachine[]} */ machines) => {
     const gone = !machines.some(({ name }) => name === place.machine);
     if (machines.length === 1 && !gone) return null;
-    const listed = [...machines, ...(gone ? [{ name: place.machine, online: false }] : [])];
-    const options = listed.map(({ name, online }) =>
+    const options = machines.map(({ name, online }) =>
       h("option", { value: name, selected: name === place.machine }, online ? name : `${name} (offline)`),
     );
+    if (gone) options.unshift(h("option", { selected: true, disabled: true }, "Choose a machine"));
     const onchange = (/** @type {{target: HTMLSelectElement}} */ { target }) =>
-      go({ ...place, machine: target.value, cwd: "." });
+      go({ ...place, machine: target.value, cwd: ".", file: "" });
     return h("select", { "aria-label": "Machine", "data-focus": "machine", onchange }, options);
   });
 
@@ -47,7 +47,7 @@ export function header({ host, place, go }) {
       drawTitle({ name, status: task?.status });
       drawSwitcher(machines);
     },
-    /** @param {"Live" | "Reconnecting" | "Stopped"} text */
+    /** @param {"Live" | "Not responding" | "Reconnecting" | "Stopped"} text */
     showConnection(text) {
       if (connection.textContent !== text) connection.dataset.state = connection.textContent = text;
     },

@@ -3,7 +3,7 @@
 import { drawDiff } from "./diff.js";
 import { h } from "./dom.js";
 import { icon } from "./icons.js";
-import { button } from "./widgets.js";
+import { button, withCode } from "./widgets.js";
 
 // A fact starts at the margin, where nothing that an agent wrote can stand.
 const DESTROYS = /^(DELETES|OVERWRITES|Moves .*, and OVERWRITES what is there$)/;
@@ -25,10 +25,13 @@ export function questionCard(owner, question) {
 
 /** @param {Question} question */
 function preview({ text, diff = "" }) {
-  const [heading, ...lines] = text.slice(0, text.length - diff.length).replace(/\n$/, "").split("\n");
+  const [heading, ...lines] = text
+    .slice(0, text.length - diff.length)
+    .replace(/\n$/, "")
+    .split("\n");
   return h(
     "div",
-    { class: "asked-preview", tabindex: 0, role: "region", "aria-label": "What it would do" },
+    { class: "asked-preview", role: "region", "aria-label": "What it would do" },
     h("p", "name", heading),
     lines.map((line) => h("pre", DESTROYS.test(line) ? "minus" : "", line)),
     diff && h("div", "asked-diff", drawDiff(diff, true).rows),
@@ -39,7 +42,9 @@ function preview({ text, diff = "" }) {
 function verdicts(owner, { id, offers = [] }) {
   const decline = button("Decline", () => owner.answer({ id, accepted: false, text: why.value.trim() }));
   const why = field("Reason for declining", "To decline with a reason, type it here", decline);
-  const wider = offers.map((allows, offer) => button(`Allow ${allows}`, () => owner.answer({ id, accepted: true, offer })));
+  const wider = offers.map((allows, offer) =>
+    button(withCode(`Allow ${allows}`), () => owner.answer({ id, accepted: true, offer })),
+  );
   return [
     button("Approve", () => owner.answer({ id, accepted: true }), { class: "button primary" }),
     ...wider,

@@ -22,7 +22,7 @@ const ICONS = /** @type {const} */ ({
 /**
  * @param {Partial<Record<Tab, View>>} views
  * @param {Tab} first
- * @param {(tab: Tab) => void} chosen
+ * @param {(tab: Tab, byPerson: boolean) => void} chosen
  */
 export function tabStrip(views, first, chosen) {
   // As in styles/2-layout.css.
@@ -30,13 +30,18 @@ export function tabStrip(views, first, chosen) {
   const tabs = /** @type {[Tab, View][]} */ (Object.entries(views)).map(([name, { element: panel }]) => {
     Object.assign(panel, { id: `panel-${name}`, role: "tabpanel", ariaLabel: name });
     const attributes = { role: "tab", "aria-label": name, title: name, "aria-controls": panel.id };
-    const handle = h("button", { ...attributes, onclick: () => choose(name) }, icon(ICONS[name]), h("span", {}, name));
+    const handle = h(
+      "button",
+      { ...attributes, onclick: () => choose(name, true) },
+      icon(ICONS[name]),
+      h("span", {}, name),
+    );
     return { name, panel, handle };
   });
   let current = first;
 
   /** @param {Tab} wanted */
-  function choose(wanted) {
+  function choose(wanted, byPerson = false) {
     current = wide.matches && wanted === "Task" ? "Activity" : wanted;
     for (const { name, panel, handle } of tabs) {
       handle.hidden = wide.matches && name === "Task";
@@ -45,7 +50,7 @@ export function tabStrip(views, first, chosen) {
       panel.hidden = name !== current && !handle.hidden;
       panel.role = handle.hidden ? "complementary" : "tabpanel";
     }
-    chosen(current);
+    chosen(current, byPerson);
   }
 
   /** @param {KeyboardEvent} event */
@@ -56,7 +61,7 @@ export function tabStrip(views, first, chosen) {
     const next = to === undefined ? undefined : shown.at(to);
     if (!next) return;
     event.preventDefault();
-    choose(next.name);
+    choose(next.name, true);
     next.handle.focus();
   }
 
@@ -68,6 +73,12 @@ export function tabStrip(views, first, chosen) {
       { role: "tablist", "aria-label": "Views", onkeydown },
       tabs.map(({ handle }) => handle),
     ),
+    /** @param {Tab} tab @param {string} why Empty for no mark. */
+    mark(tab, why) {
+      const handle = tabs.find(({ name }) => name === tab)?.handle;
+      handle?.toggleAttribute("data-attention", Boolean(why));
+      handle?.setAttribute("title", why || tab);
+    },
     stop: () => (wide.onchange = null),
   };
 }

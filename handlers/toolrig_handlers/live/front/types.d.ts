@@ -17,6 +17,9 @@ export interface Place {
   sessionId: string | null;
   machine: string;
   cwd: string;
+  /** Empty until one is chosen. */
+  tab: string;
+  file: string;
 }
 
 export interface Question {
@@ -49,6 +52,8 @@ export interface Owner {
   answer(given: { id: string; accepted: boolean; text?: string; offer?: number }): Promise<void>;
   revoke(grantId: string): Promise<void>;
   remember(place: Place): void;
+  /** For the browser's Back and Forward. */
+  watchAddress(listener: (place: Place) => void): void;
   logOut(): Promise<void>;
 }
 
@@ -58,6 +63,8 @@ export interface Context {
   host: Host;
   place: Place;
   go(place: Place): void;
+  /** Put a move within the views into the address. */
+  note(moved: Partial<Place>): void;
   /** Poll now, and not after the pause. */
   wake(): void;
 }
@@ -67,14 +74,18 @@ export interface View {
   /** Called with each poll's state, changed or not. */
   update?(state: LiveState): void;
   /** Called over and over while the view is shown, never twice at once. */
-  refresh?(): Promise<void>;
+  refresh?(): Promise<unknown>;
+  /** The pause between refreshes, if not the usual one. */
+  pauseMs?(): number;
+  /** Called now and then, shown or not. Gives the reason to mark its tab, if there is one. */
+  attention?(): Promise<string>;
 }
 
 /** One line of the timeline or the audit log. */
 export interface Entry {
   id: string;
   time: number;
-  outcome: "ok" | "warned" | "failed" | "running" | "note";
+  outcome: "ok" | "warned" | "failed" | "unknown" | "running" | "note";
   tool?: string;
   title: string;
   subject?: string;

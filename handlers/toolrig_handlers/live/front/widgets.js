@@ -4,9 +4,9 @@
 import { h } from "./dom.js";
 import { baseName, reason } from "./format.js";
 import { icon } from "./icons.js";
-import { revealed } from "./text.js";
 
 const TOAST_MS = 7000;
+const DOUBLE_CLICK_MS = 700;
 /** @type {Record<string, string>} */
 const TONES = {
   active: "accent",
@@ -55,6 +55,17 @@ export function button(content, action, attributes = {}) {
   return element;
 }
 
+/**
+ * A button that starts something, and so stays busy for as long as a double click can take.
+ * @param {Child | Child[]} content
+ * @param {() => Promise<unknown>} action
+ * @param {Record<string, string | boolean>} attributes
+ */
+export function steadyButton(content, action, attributes = {}) {
+  const pause = () => new Promise((resolve) => setTimeout(resolve, DOUBLE_CLICK_MS));
+  return button(content, () => Promise.all([action(), pause()]), attributes);
+}
+
 /** @param {string} label @param {IconName} name @param {() => unknown} action */
 export function iconButton(label, name, action, extraClass = "") {
   const attributes = { class: `button bare ${extraClass}`, "aria-label": label, title: label, "data-focus": label };
@@ -70,7 +81,21 @@ export function choice(id, chosen, choose, content) {
 export function pathHeading(path, title = path) {
   const name = baseName(path);
   const folders = path.slice(0, path.lastIndexOf(name));
-  return h("h3", { class: "path code", title }, folders && h("span", "clipped soft", folders), h("span", "clipped", name));
+  return h(
+    "h3",
+    { class: "path code", title },
+    folders && h("span", "clipped soft", folders),
+    h("span", "clipped", name),
+  );
+}
+
+/** A text whose `quoted` parts show as code. @param {string} text */
+export function withCode(text) {
+  return h(
+    "span",
+    {},
+    text.split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part)),
+  );
 }
 
 /** @param {string} status */
@@ -87,20 +112,16 @@ export function loading() {
   return h("div", { class: "empty", role: "status" }, icon("spinner"), h("p", {}, "Loading…"));
 }
 
-/** Text that grows at its end, and stays scrolled there unless the reader has scrolled up. @param {string} label */
-export function screen(label) {
-  const element = h("pre", { class: "screen", tabindex: 0, role: "region", "aria-label": label });
-  /** @param {string} output */
-  function show(output) {
-    const text = revealed(output);
-    const following = element.scrollHeight - element.scrollTop - element.clientHeight < 24;
-    const before = element.textContent;
-    // Appending keeps the reader's selection.
-    if (text.startsWith(before)) element.append(text.slice(before.length));
-    else element.textContent = text;
-    if (following) element.scrollTop = element.scrollHeight;
-  }
-  return { element, show };
+/** Says that a list or a text stops short, and offers the rest if there is any. @param {string} text @param {Child} offer */
+export function rest(text, offer = null) {
+  return h("div", "rest", h("span", {}, text), offer);
+}
+
+/** What grows at its end stays scrolled there, unless the reader has scrolled up. @param {HTMLElement} scroller @param {() => void} change */
+export function keepingEnd(scroller, change) {
+  const isFollowing = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 24;
+  change();
+  if (isFollowing) scroller.scrollTop = scroller.scrollHeight;
 }
 
 /** A list beside the chosen item. When narrow, only one of them shows. @param {Child[]} list */

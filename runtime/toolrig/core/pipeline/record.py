@@ -10,6 +10,7 @@ from toolrig.base.results import Result
 from toolrig.core.call import Call, Caller
 from toolrig.core.entries import new_entry
 from toolrig.core.events import CallEnded
+from toolrig.core.pipeline.exits import failed_exit
 from toolrig.core.pipeline.stage import Next
 from toolrig.text.loggable import clip, holds_any, summarize
 
@@ -42,7 +43,10 @@ def record_unknown_tool(runtime: "Runtime", name: str, caller: Caller) -> None:
 
 def loggable_arguments(call: Call) -> JsonObject:
     """The call's own arguments: bounded, redacted, and without those that the spec marks `sensitive`."""
-    summary: JsonObject = summarize(call.own_arguments, call.spec.sensitive)
+    hidden = call.spec.sensitive
+    if call.caller.actor == "person":
+        hidden += call.spec.sensitive_from_a_person
+    summary: JsonObject = summarize(call.own_arguments, hidden)
     return summary
 
 
@@ -64,7 +68,11 @@ async def _record(call: Call, result: Result, started: float) -> None:
     ):
         if text:
             entry[key] = clip(text)
-    entry |= call.audit_details
+    exit_details = failed_exit(call, result)
+    entry |= call.audit_details | exit_details
+    # A tool that only passes its command on to another has failed with it.
+    if call.parent and call.parent.spec.command_parameter:
+        call.parent.audit_details |= exit_details
     entry["arguments"] = loggable_arguments(call)
     call.runtime.audit.append(entry)
     await call.runtime.events.emit(CallEnded(call, result, entry))

@@ -16,7 +16,19 @@ if TYPE_CHECKING:
 
 Actor: TypeAlias = Literal["agent", "person", "system"]
 
-_FROM_AUDIT = ("tool", "ok", "duration_ms", "code", "message", "machine", "purpose", "explanation", "arguments")
+_FROM_AUDIT = (
+    "tool",
+    "ok",
+    "duration_ms",
+    "code",
+    "message",
+    "machine",
+    "purpose",
+    "explanation",
+    "arguments",
+    "exit_code",
+    "output",
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,14 +1,15 @@
 // The timeline: a Logical Session's events, or without one the workspace's calls from the audit log.
 /** @import { AuditEntry, LiveState } from "tools" */
-/** @import { Context, Entry, Input, Output } from "../types.d.ts" */
+/** @import { Api } from "../api.js" */
+/** @import { Context, Entry, Output } from "../types.d.ts" */
+import { auditFeed } from "../audit_feed.js";
 import { h } from "../dom.js";
-import { fromAudit, fromEvent, fromRunning } from "../entries.js";
+import { fromEvent, fromRunning, prunedNotice } from "../entries.js";
 import { entryList } from "../entry_list.js";
 import { emptyState } from "../widgets.js";
 
-const MOST_KEPT = 20_000;
 const PAST_THE_LAST_EVENT = 10 ** 12;
-const BROWSING = ["file_list", "file_read", "image_view"];
+const BROWSING = ["file_list", "file_read", "file_grep", "image_view"];
 
 /** @param {AuditEntry} entry */
 function isWork({ tool, parent, actor }) {
@@ -17,54 +18,65 @@ function isWork({ tool, parent, actor }) {
 
 /** @param {Context} context */
 export function activityView({ api, place }) {
-  /** @type {Entry[]} Newest first. */
-  let ended = [];
-  /** @type {number | undefined} */
-  let newest;
-  let [oldest, hasOlder, auditCursor] = [0, false, ""];
-  const whenEmpty = () => emptyState("activity", "No activity yet", "The agent's calls appear here as it makes them.");
-  const list = entryList("Timeline", whenEmpty, loadOlder);
-
-  async function loadOlder() {
-    if (!hasOlder) return;
-    hasOlder = false;
-    try {
-      const { events, more } = await api.poll({ session_id: place.sessionId, before: oldest });
-      ended = [...ended, ...events.map(fromEvent).reverse()];
-      [oldest, hasOlder] = [events[0]?.seq ?? 0, more];
-      list.show([...running, ...ended]);
-    } catch {
-      // The main poll tells of the trouble, and its next success tries this again.
-      hasOlder = true;
-    }
-  }
-
+  const feed = place.sessionId ? eventFeed(api, place.sessionId) : auditFeed(api, "", isWork);
   /** @type {Entry[]} */
   let running = [];
+  const whenEmpty = () => emptyState("activity", "No activity yet", "The agent's calls appear here as it makes them.");
+  const list = entryList("Timeline", whenEmpty, async () => (await feed.loadOlder()) && draw());
+  const draw = () => list.show([...running, ...feed.entries], feed.hasOlder);
+
   return {
     element: h("section", "view", list.element),
-    /** What the next poll should ask for. @returns {Input<"live_poll">} */
-    wanted() {
-      if (!place.sessionId) return { audit_cursor: auditCursor };
-      return newest === undefined ? { before: PAST_THE_LAST_EVENT } : { after: newest };
-    },
+    wanted: feed.wanted,
     /** Returns whether newer entries are waiting. @param {Output<"live_poll">} news */
-    take({ events, audit, audit_cursor = "", more }) {
-      const isFirstPage = place.sessionId !== null && newest === undefined;
-      if (isFirstPage) [oldest, hasOlder] = [events[0]?.seq ?? 0, more];
-      newest = events.at(-1)?.seq ?? newest ?? 0;
-      auditCursor = audit_cursor;
-      const fresh = [...events.map(fromEvent), ...audit.filter(isWork).map(fromAudit)];
-      if (fresh.length) ended = [...fresh.reverse(), ...ended].slice(0, MOST_KEPT);
-      return more && !isFirstPage;
+    take(news) {
+      const wasPagingBack = "before" in feed.wanted();
+      feed.take(news);
+      return news.more && !wasPagingBack;
     },
     /** @param {LiveState} state */
     update(state) {
-      const justEnded = new Set(ended.slice(0, 100).map(({ id }) => id));
-      running = state.running
-        .filter(({ call_id }) => !justEnded.has(call_id))
-        .map((call) => fromRunning(call, api.now()));
-      list.show([...running.reverse(), ...ended]);
+      const justEnded = new Set(feed.entries.slice(0, 100).map(({ id }) => id));
+      const underWay = state.running.filter(({ call_id }) => !justEnded.has(call_id));
+      running = underWay.map((call) => fromRunning(call, api.now())).reverse();
+      draw();
     },
   };
+}
+
+/** Like `auditFeed`, for a task's events. @param {Api} api @param {string} sessionId */
+function eventFeed(api, sessionId) {
+  /** @type {number | undefined} */
+  let newest;
+  let [oldest, isLoading] = [1, false];
+
+  /** @param {Output<"live_poll">} page */
+  function takeOlder({ events, more, now }) {
+    [oldest, feed.hasOlder] = [events[0]?.seq ?? oldest, more];
+    feed.entries = [...feed.entries, ...events.map(fromEvent).reverse()];
+    if (!more && oldest > 1) feed.entries.push(prunedNotice(oldest - 1, feed.entries.at(-1)?.time ?? now));
+  }
+
+  const feed = {
+    /** @type {Entry[]} Newest first. */
+    entries: [],
+    hasOlder: false,
+    wanted: () => (newest === undefined ? { before: PAST_THE_LAST_EVENT } : { after: newest }),
+    /** @param {Output<"live_poll">} news */
+    take(news) {
+      if (newest === undefined) takeOlder(news);
+      else if (news.events.length) feed.entries = [...news.events.map(fromEvent).reverse(), ...feed.entries];
+      newest = news.events.at(-1)?.seq ?? newest ?? 0;
+    },
+    async loadOlder() {
+      if (!feed.hasOlder || isLoading) return false;
+      isLoading = true;
+      // The main poll tells of any trouble, and its next success tries this again.
+      const page = await api.poll({ session_id: sessionId, before: oldest }).catch(() => null);
+      if (page) takeOlder(page);
+      isLoading = false;
+      return page !== null;
+    },
+  };
+  return feed;
 }

@@ -3,7 +3,7 @@
 /** @import { Owner, View } from "../types.d.ts" */
 import { drawer, h } from "../dom.js";
 import { when } from "../format.js";
-import { button, emptyState, loading, toast } from "../widgets.js";
+import { button, emptyState, loading, toast, withCode } from "../widgets.js";
 
 /** @param {Owner} owner @param {() => void} wake @returns {View} */
 export function grantsView(owner, wake) {
@@ -20,7 +20,7 @@ export function grantsView(owner, wake) {
     return h(
       "div",
       "row",
-      h("span", "stack", h("span", "name", `Allows ${allows}`), h("span", "soft small", about)),
+      h("span", "stack", h("span", "name", withCode(`Allows ${allows}`)), h("span", "soft small", about)),
       button("Revoke", revoke, { "aria-label": `Revoke ${allows}`, "data-focus": id }),
     );
   }

@@ -4,19 +4,19 @@
 import { drawer, fill, h } from "../dom.js";
 import { when } from "../format.js";
 import { icon } from "../icons.js";
-import { plainOutput } from "../text.js";
-import { button, choice, emptyState, loading, pill, screen, split } from "../widgets.js";
+import { pager } from "../pager.js";
+import { button, choice, emptyState, loading, pill, rest, split, steadyButton } from "../widgets.js";
+import { jobOutput } from "./job_output.js";
 
 const ACTIVE = ["starting", "queued", "running", "stopping"];
-const MOST_JOBS = 100;
-const LINES = 1000;
-const MOST_CHARACTERS = 300_000;
+const JOBS_A_PAGE = 100;
 
 /** @param {Context} context @returns {View} */
 export function jobsView(context) {
-  const listJobs = context.api.watch("job_list");
+  const pages = pager(context, "job_list");
   /** @type {JobRow[]} */
   let jobs = [];
+  let total = 0;
   /** @type {ReturnType<typeof jobPane> | undefined} */
   let pane;
   const listing = h("div", "scrolls choices");
@@ -43,15 +43,16 @@ export function jobsView(context) {
         pill(status),
       ]),
     );
-    fill(listing, rows);
+    const more = button("Show more", pages.more, { "data-focus": "more" });
+    fill(listing, rows, jobs.length < total && rest(`${jobs.length} of ${total} jobs are shown.`, more));
   }
 
   return {
     element,
     async refresh() {
-      const listed = await listJobs({ limit: MOST_JOBS });
+      const listed = await pages.refresh({ limit: JOBS_A_PAGE });
       if (listed) {
-        jobs = listed.jobs;
+        [jobs, total] = [listed.flatMap((page) => page.jobs), listed[0].total];
         if (!jobs.length) pane = undefined;
         else if (jobs.some((job) => job.job_id === pane?.id)) draw();
         else choose(jobs[0].job_id);
@@ -63,37 +64,25 @@ export function jobsView(context) {
 }
 
 /** @param {Context} context @param {string} id @param {HTMLElement} back */
-function jobPane({ api, place }, id, back) {
-  let tail = api.watch("job_tail");
-  const output = screen("Job output");
-  const [bar, footer] = [h("div", "bar", back), h("p", "footer soft small")];
+function jobPane({ api, place, wake }, id, back) {
+  const output = jobOutput(api, id, wake);
   const target = { job_id: id, logical_session_id: place.sessionId };
-  let [text, attempt] = ["", 0];
-  /** @type {number | null} */
-  let cursor = null;
-
-  const drawBar = drawer(bar, (/** @type {Pick<Job, "name" | "command" | "status">} */ { name, command, status }) => [
-    back,
-    h("div", "stack", h("h3", "clipped", name), h("code", { class: "clipped soft small", title: command }, command)),
-    ACTIVE.includes(status)
-      ? button([icon("stop"), "Stop"], () => api.act("job_stop", target), { "data-focus": "action" })
-      : button([icon("retry"), "Retry"], () => api.act("job_retry", target), { "data-focus": "action" }),
+  // Each has a place of its own, so the second click of a double click cannot land on the other.
+  const stop = button([icon("stop"), "Stop"], () => api.act("job_stop", target), { disabled: true });
+  const retry = steadyButton([icon("retry"), "Retry"], () => api.act("job_retry", target), { disabled: true });
+  const [heading, footer] = [h("div", "stack"), h("p", "footer soft small")];
+  const drawHeading = drawer(heading, (/** @type {Pick<Job, "name" | "command">} */ { name, command }) => [
+    h("h3", "clipped", name),
+    h("code", { class: "clipped soft small", title: command }, command),
   ]);
 
-  /** @returns {Promise<void>} */
   async function refresh() {
-    const news = await tail({ job_id: id, lines: LINES, cursor });
-    if (!news) return;
-    const { name, command, status, attempts, exit_code, error, last_started_at, slurm } = news.job;
-    // A retry has a fresh log, and a flood is better joined at its end than followed page by page.
-    if (cursor !== null && (attempts !== attempt || news.truncated)) {
-      [cursor, tail] = [null, api.watch("job_tail")];
-      return refresh();
-    }
-    text = ((cursor === null ? "" : text) + news.output).slice(-MOST_CHARACTERS);
-    [cursor, attempt] = [news.cursor, attempts];
-    output.show(plainOutput(text));
-    drawBar({ name, command, status });
+    const job = await output.refresh();
+    if (!job) return;
+    const { name, command, status, attempts, exit_code, error, last_started_at, slurm } = job;
+    drawHeading({ name, command });
+    retry.disabled = ACTIVE.includes(status);
+    stop.disabled = !retry.disabled;
     const facts = [
       `started ${when(last_started_at)}`,
       exit_code !== null && `exit code ${exit_code}`,
@@ -107,5 +96,5 @@ function jobPane({ api, place }, id, back) {
     fill(footer, pill(status), facts.filter(Boolean).join(" · "));
   }
 
-  return { id, parts: [bar, output.element, footer], refresh };
+  return { id, parts: [h("div", "bar", back, heading, stop, retry), ...output.parts, footer], refresh };
 }

@@ -14,7 +14,7 @@ export function machinesView({ place, go }) {
     const chosen = name === place.machine;
     const about = [platform, mode && `${mode} mode`].filter(Boolean).join(" · ");
     const heading = h("span", "line", h("span", "clipped name", name), pill(online ? "online" : "offline"));
-    return choice(name, chosen, () => chosen || go({ ...place, machine: name, cwd: "." }), [
+    return choice(name, chosen, () => chosen || go({ ...place, machine: name, cwd: ".", file: "" }), [
       icon("machines"),
       h("span", "stack", heading, h("code", "clipped small", workdir), h("span", "clipped soft small", about)),
       h("span", "soft small nowrap", chosen ? "Viewing" : "Switch"),
@@ -25,7 +25,7 @@ export function machinesView({ place, go }) {
     const hint =
       machines.length > 1
         ? "Changes, Files, Jobs and Terminals show the machine that you are viewing."
-        : "No workers are listed. The agent can invite one with remote_manage.";
+        : "No workers are listed. Ask the agent to invite one.";
     return h("div", "cards", h("div", "card choices roomy", machines.map(row)), h("p", "soft small", hint));
   });
   return { element: h("section", "view", body), update: ({ machines }) => draw(machines) };

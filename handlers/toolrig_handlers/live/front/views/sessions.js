@@ -18,7 +18,7 @@ export function sessionsView({ place, go }) {
   /** @param {LiveTask} task */
   function row({ session_id, label, objective, status, updated_at }) {
     const heading = h("span", "line", h("span", "clipped name", label || "Untitled task"), pill(status));
-    const about = h("span", "clipped soft small", objective ?? session_id);
+    const about = h("span", "clipped soft small", objective ?? "No objective was stated");
     return pick(session_id, [
       icon("task"),
       h("span", "stack", heading, about),
@@ -37,7 +37,7 @@ export function sessionsView({ place, go }) {
       "div",
       "cards",
       h("div", "card choices roomy", pick(null, [icon("sessions"), about]), sessions.map(row)),
-      !sessions.length && h("p", "soft small", "No Logical Sessions yet. The agent starts one with session_manage."),
+      !sessions.length && h("p", "soft small", "No tasks yet. Ask the agent to start a Logical Session for its work."),
     );
   });
   return { element: h("section", "view", body), update: ({ sessions = [] }) => draw(sessions) };

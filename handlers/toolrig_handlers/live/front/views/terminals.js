@@ -1,62 +1,59 @@
-// Terminals that the person can read and type into.
+// The terminals: choosing, opening and closing one, and marking those that wait for input.
 /** @import { TerminalSummary } from "tools" */
-/** @import { Context, Input, View } from "../types.d.ts" */
+/** @import { Context, View } from "../types.d.ts" */
+import { Refusal, isRefusal } from "../api.js";
+import { confirmed } from "../confirm.js";
 import { drawer, fill, h } from "../dom.js";
-import { reason } from "../format.js";
 import { icon } from "../icons.js";
-import { button, emptyState, iconButton, loading, screen, toast } from "../widgets.js";
+import { button, emptyState, iconButton, loading, pill, steadyButton } from "../widgets.js";
+import { terminalPane } from "./terminal_pane.js";
 
-const LINES = 500;
 const LIST_EVERY_MS = 1500;
-const KEYS = [
-  ["Ctrl-C", "C-c"],
-  ["Ctrl-D", "C-d"],
-  ["Tab", "Tab"],
-  ["Esc", "Escape"],
-  ["↑", "Up"],
-  ["↓", "Down"],
-];
+const [BUSY_POLL_MS, IDLE_POLL_MS, BUSY_FOR_MS] = [50, 400, 1500];
 
 /** @param {Context} context @returns {View} */
 export function terminalsView(context) {
-  const { api, place } = context;
-  const listTerminals = api.watch("shell_list");
+  const { api, host, place } = context;
+  const [listTerminals, listWaiting] = [api.watch("shell_list"), api.watch("terminal_watch")];
   /** @type {TerminalSummary[]} */
   let terminals = [];
+  /** @type {string[]} */
+  let waiting = [];
   /** @type {ReturnType<typeof terminalPane> | undefined} */
   let pane;
-  let [listedAt, wanted] = [-Infinity, ""];
+  let [listedAt, wanted, needsApproval, canTellWaiting] = [-Infinity, "", false, true];
   const [chips, body, element] = [h("div", "chips"), h("div", "view"), h("section", "view", loading())];
   const drawWhole = drawer(element, (/** @type {boolean} */ any) => {
-    const opener = button([icon("plus"), "New terminal"], start);
-    if (!any)
-      return emptyState(
-        "terminals",
-        "No terminals",
-        "Those that the agent opens appear here. You can type into them.",
-        opener,
-      );
-    return [
-      h(
-        "div",
-        "bar",
-        chips,
-        iconButton("New terminal", "plus", start),
-        iconButton("Close this terminal", "close", stop),
-      ),
-      body,
-    ];
+    if (!any) {
+      const about = "Those that the agent opens appear here. You can type into them.";
+      return emptyState("terminals", "No terminals", about, steadyButton([icon("plus"), "New terminal"], start));
+    }
+    const opener = steadyButton(icon("plus"), start, {
+      class: "button bare",
+      "aria-label": "New terminal",
+      title: "New terminal",
+    });
+    return [h("div", "bar", chips, opener, iconButton("Close this terminal", "close", stop)), body];
   });
 
   async function start() {
     wanted = (await api.act("shell_start", { cwd: place.cwd, logical_session_id: place.sessionId })).result.session_id;
     await list();
     draw();
-    body.querySelector("input")?.focus();
+    pane?.focus();
   }
 
   async function stop() {
-    if (pane) await api.act("shell_stop", { session_id: pane.id, logical_session_id: place.sessionId });
+    const chosen = terminals.find(({ session_id }) => session_id === pane?.id);
+    if (!chosen) return;
+    const warning = h(
+      "p",
+      {},
+      "It is still running. Every program in it will be ended, and what they have not saved is lost.",
+    );
+    if (chosen.running && !(await confirmed(`Close the terminal ${chosen.session_id}?`, warning, "End and close")))
+      return;
+    await api.act("shell_stop", { session_id: chosen.session_id, logical_session_id: place.sessionId });
     await list();
     if (!pane) element.querySelector("button")?.focus();
   }
@@ -74,12 +71,13 @@ export function terminalsView(context) {
     const chosen = find(wanted) ?? find(pane?.id) ?? terminals.findLast(({ running }) => running) ?? terminals.at(-1);
     const isSwitch = chosen?.session_id !== pane?.id;
     if (isSwitch) {
-      pane = chosen && terminalPane(context, chosen.session_id);
+      pane = chosen && terminalPane(context, chosen.session_id, () => needsApproval);
       fill(body, pane?.parts);
     }
     const buttons = terminals.map(({ session_id: id, running, command }) => {
       const marks = { "aria-current": String(id === pane?.id), "data-focus": id, title: command };
-      return button(id, () => ((wanted = id), draw()), { class: `chip ${running ? "running" : ""}`, ...marks });
+      const content = [id, waiting.includes(id) && pill("blocked", "waits for input")];
+      return button(content, () => ((wanted = id), draw()), { class: `chip ${running ? "running" : ""}`, ...marks });
     });
     fill(chips, buttons);
     drawWhole(terminals.length > 0);
@@ -90,71 +88,29 @@ export function terminalsView(context) {
 
   return {
     element,
+    pauseMs: () => (pane && pane.idleMs() < BUSY_FOR_MS ? BUSY_POLL_MS : IDLE_POLL_MS),
+    update({ machines }) {
+      const onTheWay = machines.filter(({ name }) => name === "local" || name === place.machine);
+      needsApproval = !host.owner && onTheWay.some(({ mode }) => mode === "ask");
+    },
+    async attention() {
+      if (!canTellWaiting) return "";
+      try {
+        const news = await listWaiting({});
+        if (news) waiting = news.waiting ?? [];
+        if (news && terminals.length) draw();
+      } catch (error) {
+        // An older worker, or a profile without terminals.
+        canTellWaiting = !(error instanceof Refusal) || isRefusal(error, "machine_offline");
+      }
+      return waiting.length ? "A terminal waits for input" : "";
+    },
     async refresh() {
       if (performance.now() - listedAt > LIST_EVERY_MS) await list();
       await pane?.refresh().catch((error) => {
         // It was closed, which the next list will show.
-        if (error.code !== "not_found") throw error;
+        if (!isRefusal(error, "not_found")) throw error;
       });
     },
   };
-}
-
-/** @param {Context} context @param {string} id */
-function terminalPane({ api, place }, id) {
-  const read = api.watch("shell_read");
-  const output = screen("Terminal output");
-  output.element.classList.add("unwrapped");
-  const plain = { autocomplete: "off", autocapitalize: "off", spellcheck: "false" };
-  const field = h("input", {
-    class: "code",
-    "aria-label": "Terminal input",
-    placeholder: "Type, then press Enter",
-    ...plain,
-    onkeydown,
-  });
-  const keys = KEYS.map(([label, key]) =>
-    button(label, () => send({ keys: [key], enter: false }, key === "Tab"), { class: "button key" }),
-  );
-  const keyboard = h("div", "keyboard", field, h("div", "line", keys));
-  const ending = h("p", { class: "footer soft small", hidden: true });
-  /** @type {Promise<unknown>} Lines must arrive in the order in which they were typed. */
-  let sending = Promise.resolve();
-
-  /** @param {Partial<Input<"shell_send">>} how @param {boolean} withText */
-  function send(how, withText) {
-    const input_text = withText ? field.value : "";
-    if (withText) field.value = "";
-    field.focus();
-    output.element.scrollTop = output.element.scrollHeight;
-    sending = sending
-      .then(() => api.act("shell_send", { session_id: id, input_text, logical_session_id: place.sessionId, ...how }))
-      .catch((error) => {
-        field.value ||= input_text;
-        toast(reason(error), "bad");
-      });
-  }
-
-  /** @param {KeyboardEvent} event */
-  function onkeydown(event) {
-    if (event.isComposing) return;
-    const arrow = { ArrowUp: "Up", ArrowDown: "Down" }[event.key];
-    if (event.key === "Enter") send({}, true);
-    else if (field.value) return;
-    else if (arrow) send({ keys: [arrow], enter: false }, false);
-    else if (event.ctrlKey && ["c", "d"].includes(event.key)) send({ keys: [`C-${event.key}`], enter: false }, false);
-    else return;
-    event.preventDefault();
-  }
-
-  async function refresh() {
-    const news = await read({ session_id: id, lines: LINES });
-    if (!news) return;
-    keyboard.hidden = !news.running;
-    ending.hidden = news.running;
-    ending.textContent = `The program has ended${news.exit_code === undefined ? "" : ` with exit code ${news.exit_code}`}.`;
-    output.show(news.output);
-  }
-
-  return { id, parts: [output.element, keyboard, ending], refresh };
 }

@@ -1,0 +1,36 @@
+"""What an approval shows of an undo or a restore."""
+
+import json
+
+from toolrig import Call
+from toolrig.core.permissions.previews import Preview
+from toolrig.engines.checkpoints.service import Checkpoints
+from toolrig.engines.files.restore_plan import Plan
+from toolrig.jail.workspace import printable
+from toolrig_handlers.shared import net_diffs
+from toolrig_handlers.shared.undone import left_in_words
+
+_VERBS = {"created": "Brings back", "modified": "Reverts", "deleted": "DELETES"}
+# More than an approval has room for.
+_LONGEST_DIFF = 20_000
+
+
+def preview_of(call: Call, plan: Plan) -> Preview:
+    """Each file, and its diff from what it is now. It blocks."""
+    files = net_diffs.file_diffs(call.workspace, plan.as_nets())
+    facts = []
+    for file in files:
+        if file.old_path:
+            facts.append(f"Moves {quoted(file.old_path)} back to {quoted(file.path)}")
+        elif file.path in plan.conflicts:
+            facts.append(f"OVERWRITES {quoted(file.path)}, which {plan.conflicts[file.path]}")
+        else:
+            facts.append(f"{_VERBS[file.action]} {quoted(file.path)}")
+    if plan.skipped:
+        facts.append(left_in_words(plan))
+    diff = net_diffs.as_one_diff(call.workspace, call.service(Checkpoints).history.contents, files, _LONGEST_DIFF)
+    return Preview(facts=facts or ["Changes no file"], diff=diff)
+
+
+def quoted(path: str) -> str:
+    return json.dumps(printable(path), ensure_ascii=False)
