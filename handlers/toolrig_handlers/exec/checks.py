@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 from toolrig import Check, Runtime
 from toolrig.engines.processes import Sandbox, python_for, shell_program
+from toolrig.engines.processes.sandbox.registries import find_registry
+from toolrig.settings.hosts import registry_presets
 
 
 def checks(runtime: Runtime) -> Iterator[Check]:
@@ -23,6 +25,10 @@ def checks(runtime: Runtime) -> Iterator[Check]:
     if runtime.settings.sandbox:
         hosts = ", ".join(runtime.settings.sandbox_allow_hosts)
         yield Check("sandbox hosts", True, hosts or "none is allowed without asking; see `sandbox_allow_hosts`")
+        for preset in registry_presets(runtime.settings.sandbox_allow_hosts):
+            registry = find_registry(preset, root)
+            detail = registry.problem or ", ".join(registry.hosts) or "its tool uses no host"
+            yield Check(f"sandbox preset {preset}", not registry.problem, detail, "mend that, or list the index's host")
     if not problem:
         yield from _limit_checks(runtime)
     node = sandbox.backend.interpreter("node", None)

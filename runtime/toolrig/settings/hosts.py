@@ -6,7 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from ipaddress import ip_address
 
-PRESETS = {
+# They have no fixed hosts: the sandbox asks the user's package tool when it starts.
+REGISTRY_PRESETS = ("pypi", "npm", "go")
+PRESETS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(REGISTRY_PRESETS, ()),
     "github": ("github.com", "*.github.com", "*.githubusercontent.com"),
     "gitlab": ("gitlab.com", "*.gitlab.com"),
     "bitbucket": ("bitbucket.org", "*.bitbucket.org"),
@@ -46,6 +49,11 @@ def parse_rules(entries: Iterable[str]) -> list[HostRule]:
                     f"or one of the presets {', '.join(PRESETS)}"
                 ) from None
     return rules
+
+
+def registry_presets(entries: Iterable[str]) -> list[str]:
+    named = {entry.strip().lower() for entry in entries}
+    return [preset for preset in REGISTRY_PRESETS if preset in named]
 
 
 def split_authority(text: str) -> tuple[str, int | None]:

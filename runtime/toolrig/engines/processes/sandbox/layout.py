@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -68,7 +68,13 @@ def first_process() -> list[str]:
 
 
 def entering(
-    argv: Sequence[str], cwd: Path, settings: Settings, entrance: Entrance, address: str, more_path: Sequence[str]
+    argv: Sequence[str],
+    cwd: Path,
+    settings: Settings,
+    entrance: Entrance,
+    address: str,
+    more_path: Sequence[str],
+    more_variables: Mapping[str, str],
 ) -> list[str]:
     """`argv`, run inside. It stays a descendant of whoever starts it, with that one's pipes, terminal and marks.
 
@@ -82,6 +88,7 @@ def entering(
         quoted = ":".join(more_path).replace("\\", "\\\\").replace("'", "\\'")
         words.append(f"--split-string=PATH='{quoted}':${{PATH}}")
     words += _variables(f"http://{address}:{entrance.proxy_port}")
+    words += [f"{name}={value}" for name, value in more_variables.items()]
     words += [_path("setpriv"), "--no-new-privs"]
     if os.getuid() == 0:
         # Anyone else has lost all capabilities by starting a program.

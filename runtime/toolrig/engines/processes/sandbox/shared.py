@@ -19,6 +19,7 @@ from urllib.request import getproxies
 
 from filelock import AsyncFileLock
 
+from toolrig.base.atomic import write_atomically
 from toolrig.base.errors import ToolrigError
 from toolrig.base.model import JsonObject
 from toolrig.core.call import Call
@@ -28,10 +29,12 @@ from toolrig.engines.processes.sandbox import layout
 from toolrig.engines.processes.sandbox.backend import Covers, View
 from toolrig.engines.processes.sandbox.git import GitPlaces, prepare_git
 from toolrig.engines.processes.sandbox.link import WardenLink
+from toolrig.engines.processes.sandbox.registries import Registry, find_registry
 from toolrig.engines.processes.sandbox.telling import News, read_news
 from toolrig.engines.processes.sandbox.warden.orders import SHOWN_FOLDER, Orders
 from toolrig.engines.processes.supervisor import Processes
 from toolrig.engines.processes.tree import Tree
+from toolrig.settings.hosts import registry_presets
 from toolrig.text.excerpts import clip
 from toolrig.version import __version__
 
@@ -69,6 +72,7 @@ class SharedSandbox(Service):
         self._link: WardenLink | None = None
         self._linking = asyncio.Lock()
         self._git = GitPlaces()
+        self._registries: list[Registry] = []
         self._visits: dict[str, Visit] = {}
         self._blocked_folder = runtime.state_folder("sandbox", "blocked")
 
@@ -104,7 +108,9 @@ class SharedSandbox(Service):
         return visit
 
     def wrap(self, argv: Sequence[str], cwd: Path, visit: Visit, more_path: Sequence[str]) -> list[str]:
-        return layout.entering(argv, cwd, self.runtime.settings, visit.link.entrance, visit.address, more_path)
+        settings, entrance = self.runtime.settings, visit.link.entrance
+        variables = {name: value for registry in self._registries for name, value in registry.variables.items()}
+        return layout.entering(argv, cwd, settings, entrance, visit.address, more_path, variables)
 
     async def leave(self, visit: Visit, *, lingers: bool) -> News:
         """The end of a command. If some of it `lingers` in the background, that keeps its grants."""
@@ -114,7 +120,7 @@ class SharedSandbox(Service):
             notes = (await visit.link.request("leave", address=visit.address, lingers=lingers))["notes"]
         except ToolrigError as error:
             notes = [f"The sandbox failed meanwhile: {error}."]
-        news = read_news(self.runtime.settings, visit.blocked_file, notes)
+        news = self._read_news(visit.blocked_file, notes)
         if news.blocked_hosts:
             visit.blocked_file.unlink(missing_ok=True)
         return news
@@ -125,7 +131,7 @@ class SharedSandbox(Service):
         if self._link:
             with suppress(ToolrigError):
                 notes = (await self._link.request("look"))["notes"]
-        return read_news(self.runtime.settings, blocked_file, notes)
+        return self._read_news(blocked_file, notes)
 
     async def renew_covers(self, view: View) -> None:
         link = await self._linked(view)
@@ -138,6 +144,10 @@ class SharedSandbox(Service):
         if self._link:
             await self._link.close()
 
+    def _read_news(self, blocked_file: Path, notes: Sequence[str]) -> News:
+        problems = [registry.problem for registry in self._registries if registry.problem]
+        return read_news(self.runtime.settings, blocked_file, notes, problems)
+
     async def _linked(self, view: View) -> WardenLink:
         async with self._linking:
             if self._link is None or not self._link.is_open:
@@ -148,6 +158,10 @@ class SharedSandbox(Service):
             return self._link
 
     async def _join_or_start(self, view: View) -> WardenLink:
+        if not self._registries:
+            presets = registry_presets(self.runtime.settings.sandbox_allow_hosts)
+            asking = [asyncio.to_thread(find_registry, preset, view.workspace) for preset in presets]
+            self._registries = await asyncio.gather(*asking)
         shown = self.runtime.state_folder("sandbox", self._name(view), SHOWN_FOLDER)
         folder = shown.parent
         async with AsyncFileLock(folder / "lock"):
@@ -163,6 +177,10 @@ class SharedSandbox(Service):
     async def _start_warden(self, view: View, folder: Path) -> None:
         settings, git_folder = self.runtime.settings, self._git.outside_folder
         home = self.runtime.state_folder("sandbox", "home")
+        allow_hosts = list(settings.sandbox_allow_hosts)
+        for registry in self._registries:
+            allow_hosts += registry.hosts
+            await asyncio.to_thread(_show, registry, folder / SHOWN_FOLDER)
         orders = Orders(
             folder=str(folder),
             bubblewrap=layout.building(view, settings, home=home, shown=folder / SHOWN_FOLDER, git_folder=git_folder),
@@ -171,7 +189,7 @@ class SharedSandbox(Service):
             git_folder=str(git_folder) if git_folder else None,
             private=[str(path) for path in view.private],
             denied_paths=settings.denied_paths,
-            allow_hosts=settings.sandbox_allow_hosts,
+            allow_hosts=allow_hosts,
             state_dir=str(self.runtime.state_dir),
             audit_max_bytes=settings.audit_max_bytes,
         )
@@ -190,7 +208,8 @@ class SharedSandbox(Service):
         """It differs with all that a running sandbox cannot change, so that no server enters a laxer one."""
         settings = self.runtime.settings
         rules = (settings.sandbox_allow_hosts, settings.denied_paths, settings.sandbox_max_memory_mb)
-        facts = (__version__, view.workspace, view.readable, view.private, rules, sorted(getproxies().items()))
+        routes = (self._registries, sorted(getproxies().items()))
+        facts = (__version__, view.workspace, view.readable, view.private, rules, routes)
         return hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
 
     def _take_question(self, link: WardenLink, question: JsonObject) -> None:
@@ -204,6 +223,12 @@ class SharedSandbox(Service):
                 refusal = await _ask(visit, visit.call, question["host"], question["port"])
         finally:
             link.send({"question": question["question"], "refusal": refusal})
+
+
+def _show(registry: Registry, shown: Path) -> None:
+    for name, content in registry.files.items():
+        (shown / name).parent.mkdir(exist_ok=True)
+        write_atomically(shown / name, content)
 
 
 async def _ask(visit: Visit, call: Call, host: str, port: int) -> str | None:

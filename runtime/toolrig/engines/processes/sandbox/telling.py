@@ -9,6 +9,7 @@ from pathlib import Path
 
 from toolrig.engines.processes.tree import Running
 from toolrig.settings import Settings
+from toolrig.settings.hosts import REGISTRY_PRESETS, registry_presets
 from toolrig.text.advice import sentences
 
 _MOST_HOSTS = 20
@@ -66,7 +67,9 @@ def as_seen_inside(processes: Sequence[Running]) -> list[Running]:
     return seen
 
 
-def read_news(settings: Settings, blocked_file: Path, notes: Sequence[str] = ()) -> News:
+def read_news(
+    settings: Settings, blocked_file: Path, notes: Sequence[str] = (), preset_problems: Sequence[str] = ()
+) -> News:
     try:
         lines = blocked_file.read_bytes().split(b"\n")[:-1]
     except FileNotFoundError:
@@ -80,9 +83,17 @@ def read_news(settings: Settings, blocked_file: Path, notes: Sequence[str] = ())
         f"The sandbox blocked {', '.join(hosts)}{more}.",
         *list(dict.fromkeys(filter(None, reasons.values())))[:_MOST_REASONS],
         "To allow a host, the user adds it to `sandbox_allow_hosts` (TOOLRIG_SANDBOX_ALLOW_HOSTS) and restarts.",
+        _about_presets(settings),
+        *preset_problems,
         *notes,
     )
     return News(settings, hosts, message)
+
+
+def _about_presets(settings: Settings) -> str:
+    listed = registry_presets(settings.sandbox_allow_hosts)
+    others = ", ".join(f"`{preset}`" for preset in REGISTRY_PRESETS if preset not in listed)
+    return others and f"A preset there ({others}) allows the index that the user's own package tool uses."
 
 
 def _probable_cause(output: str, settings: Settings) -> str:
