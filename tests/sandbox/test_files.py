@@ -53,6 +53,23 @@ def test_what_would_run_outside_is_read_only(workspace, rig, sh):
     sh("git -C cloned config core.abbrev 9 && rm -r cloned")
 
 
+def test_file_tools_keep_out_of_what_only_a_setting_or_a_link_names(workspace, rig):
+    git(workspace, "init", "-q")
+    git(workspace, "config", "core.hooksPath", "tools/git/hooks")
+    git(workspace, "config", "include.path", "../team.ini")
+    write(workspace / "team.ini", "[core]\nabbrev = 9\n")
+    for name in ("tools/build", "shared/rules", "draft/hooks/pre-push"):
+        write(workspace / name)
+    (workspace / ".cursor").symlink_to("shared")
+    for path in ("tools/git/hooks/pre-push", "team.ini", "shared/rules"):
+        rig.fails("denied_path", "file_write", path=path, content="theirs")
+    rig.fails("denied_path", "file_move", source_path="draft", destination_path="tools/git")
+    rig.fails("denied_path", "file_move", source_path="tools", destination_path="old")
+    rig.data("file_write", path="tools/git/hooks.md", content="theirs")
+    rig.data("file_move", source_path="draft", destination_path="tools/draft")
+    assert not (workspace / "tools/git/hooks").exists()
+
+
 def test_new_configuration_is_set_aside_unless_it_is_the_users(workspace, rig, sh):
     git(workspace, "init", "-q")
     planted = rig.call("run_shell", command="echo {} >.mcp.json; echo ../elsewhere >.git/commondir")

@@ -4,7 +4,7 @@ import errno
 import os
 import re
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -130,6 +130,8 @@ class Workspace:
         If it is `sandboxed`, the configuration of editors and agent clients cannot be changed, as in the sandbox.
         """
         self._sandboxed = sandboxed
+        # The sandbox sets this: real paths that it keeps read-only, whatever they are called.
+        self.guarded_paths: Callable[[], Sequence[Path]] = list
         self.root = Path(os.path.realpath(root))
         self._prefix = os.path.join(self.root, "")
         self._private = tuple(os.path.join(os.path.realpath(folder), "") for folder in private)
@@ -147,6 +149,15 @@ class Workspace:
         """Whether toolrig's own state or settings are somewhere under this folder."""
         prefix = os.path.join(location.absolute, "")
         return any(folder.startswith(prefix) and os.path.exists(folder) for folder in self._private)
+
+    def runs_outside(self, relative: str) -> bool:
+        """Whether the sandbox keeps this root-relative path read-only, as a program outside would run what it says."""
+        if not self._sandboxed:
+            return False
+        return controls_client(relative) or any(map((self.root / relative).is_relative_to, self.guarded_paths()))
+
+    def holds_guarded(self, location: Location) -> bool:
+        return any(location.absolute in path.parents for path in self.guarded_paths())
 
     def resolve(self, path: str, *, base: Location | None = None, follow: bool = True, write: bool = False) -> Location:
         """Where `path` really is, whether or not it exists. With `follow` off, a symlink means the link itself.
@@ -264,7 +275,7 @@ class Workspace:
         relative = inside.replace(os.sep, "/")
         if write and controls_git(relative):
             raise ToolError("denied_path", f"{path} decides what git runs, so file tools cannot change it.")
-        if write and self._sandboxed and controls_client(relative):
+        if write and self.runs_outside(relative):
             raise ToolError("denied_path", f"{path} decides what runs outside the sandbox. Ask the user to change it.")
         if not relative or not self._denied.match(relative):
             return

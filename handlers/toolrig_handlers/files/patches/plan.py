@@ -51,6 +51,8 @@ def locate(workspace: Workspace, cwd: Location, patches: list[FilePatch]) -> lis
             location = Location(cwd.root, (*cwd.parts, *parts))
             if {"", ".", ".."} & set(parts) or "\0" in path or controls_git(location.relative):
                 raise ToolError("invalid_patch", f"{path} is not a path that a patch can create.")
+            if workspace.runs_outside(location.relative):
+                raise ToolError("denied_path", f"{path} decides what runs outside the sandbox.")
             if workspace.is_denied(location.relative):
                 raise ToolError("denied_path", f"{path} may hold secrets: it matches the `denied_paths` setting.")
             return location

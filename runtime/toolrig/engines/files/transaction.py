@@ -257,7 +257,8 @@ class Transaction:
             raise ToolError("denied_path", "The workspace root cannot be deleted or moved.")
         if (leaving and location.holds(top) and location != top) or (top.holds(location) and not leaving):
             raise ToolError("denied_path", f"{location.relative} holds the trash or is in it, and undo relies on that.")
-        if controls_git(key_of(location)) or (leaving and self.workspace.holds_private(location)):
+        takes_settings = leaving and (self.workspace.holds_private(location) or self.workspace.holds_guarded(location))
+        if controls_git(key_of(location)) or takes_settings:
             raise ToolError("denied_path", f"{location.relative} holds settings that file tools cannot change.")
 
     def _refuse_escapes(self, source: Location, destination: Location) -> None:
@@ -265,7 +266,8 @@ class Transaction:
         for inner, _ in disk.walk(source):
             old, new = key_of(inner), "/".join((*destination.parts, *inner.parts[len(source.parts) :]))
             opened = self.workspace.is_denied(old) and not self.workspace.is_denied(new)
-            if opened or controls_git(old) != controls_git(new):
+            planted = self.workspace.runs_outside(new) and not self.workspace.runs_outside(old)
+            if opened or planted or controls_git(old) != controls_git(new):
                 raise ToolError(
                     "denied_path", f"{inner.relative} cannot be moved there: one of its paths is protected."
                 )

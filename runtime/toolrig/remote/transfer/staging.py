@@ -43,7 +43,7 @@ def locate_destination(workspace: Workspace, path: str, kind: str, overwrite: bo
 def is_protected(workspace: Workspace, top: Location, entry: Entry) -> bool:
     # A folder's name ends in a slash, so `.git` passes as a folder, and is refused as a file or a link.
     name = entry.name_under(top)
-    return bool(entry.path) and (workspace.is_denied(name) or controls_git(name))
+    return bool(entry.path) and (workspace.is_denied(name) or controls_git(name) or workspace.runs_outside(name))
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,7 @@ from toolrig.engines.processes.sandbox.bubblewrap import Bubblewrap
 from toolrig.engines.processes.sandbox.docker import Docker
 from toolrig.engines.processes.sandbox.seatbelt import Seatbelt
 from toolrig.engines.processes.sandbox.telling import News, read_news
+from toolrig.jail.denied_paths import CLIENT_CONFIGURATION
 from toolrig.settings.sources import config_folder, user_state_folder
 
 if TYPE_CHECKING:
@@ -59,6 +61,8 @@ class Sandbox(Service):
         private = (runtime.state_dir, user_state_folder(), config_folder())
         self._private = sorted({Path(os.path.realpath(folder)) for folder in private})
         self._taken_off_path = _take_off_path(runtime.workspace.root) if settings.sandbox else []
+        if settings.sandbox:
+            runtime.workspace.guarded_paths = cache(partial(_guarded, runtime.workspace.root))
         self._works = False
         self._probing = asyncio.Lock()
 
@@ -147,6 +151,15 @@ class Sandbox(Service):
             private=self._private,
             terminal=terminal,
         )
+
+
+def _guarded(workspace: Path) -> list[Path]:
+    """What would run outside, though its name may not show it: git's settings or a link lead there."""
+    from toolrig.engines.processes.sandbox.git import hooks_and_configuration
+
+    linked = [os.path.realpath(workspace / name) for name in CLIENT_CONFIGURATION]
+    paths = map(Path, (*hooks_and_configuration(workspace), *linked))
+    return [path for path in paths if workspace in path.parents]
 
 
 def _take_off_path(workspace: Path) -> list[str]:

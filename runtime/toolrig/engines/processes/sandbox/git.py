@@ -34,8 +34,7 @@ def prepare_git(workspace: Path, shown: Path, denied_paths: Sequence[str]) -> Gi
     """Write the sandbox's git configuration into the folder `shown`, and find what else git uses. Blocks."""
     if not shutil.which("git"):
         return GitPlaces()
-    fields = _git(workspace, "config", "--list", "--show-origin", "-z").split("\0")[:-1]
-    config = dict(entry.partition("\n")[::2] for entry in fields[1::2])
+    config, read_only = _read_configuration(workspace)
     # git would fail on a hidden file that it tried to add.
     denied = "".join(f"{pattern}\n" for pattern in denied_paths).encode()
     write_atomically(shown / _IGNORE_FILE, denied + _users_ignores(workspace))
@@ -45,12 +44,23 @@ def prepare_git(workspace: Path, shown: Path, denied_paths: Sequence[str]) -> Gi
         # A hidden file's stand-in has only its size and time.
         settings |= {"core.checkstat": "minimal", "core.trustctime": "false"}
     write_atomically(shown / CONFIG_FILE, os.fsencode("".join(_line(*setting) for setting in settings.items())))
+    return GitPlaces(_outside_folder(workspace, config.get("core.worktree")), read_only)
+
+
+def hooks_and_configuration(workspace: Path) -> list[str]:
+    """The real paths of those that git uses, wherever they are. Blocks."""
+    return _read_configuration(workspace)[1] if shutil.which("git") else []
+
+
+def _read_configuration(workspace: Path) -> tuple[dict[str, str], list[str]]:
+    """The settings, and the real paths of their files and of the hooks that they name."""
+    fields = _git(workspace, "config", "--list", "--show-origin", "-z").split("\0")[:-1]
+    config = dict(entry.partition("\n")[::2] for entry in fields[1::2])
     files = {origin.removeprefix("file:") for origin in fields[::2] if origin.startswith("file:")}
     hooks = [os.path.expanduser(config["core.hookspath"])] if config.get("core.hookspath") else []
     # husky's hooks, in `.husky/_`, only run those of the folder above.
     hooks = [folder.removesuffix("/_") for folder in hooks]
-    read_only = sorted({os.path.realpath(workspace / path) for path in (*files, *hooks)})
-    return GitPlaces(_outside_folder(workspace, config.get("core.worktree")), read_only)
+    return config, sorted({os.path.realpath(workspace / path) for path in (*files, *hooks)})
 
 
 def _users_ignores(workspace: Path) -> bytes:
