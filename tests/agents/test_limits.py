@@ -19,7 +19,7 @@ NEVER = {
 CHANGING = {
     "full": {
         *("file_write", "file_edit", "file_patch", "file_move", "file_delete", "lsp_rename"),
-        *("run_shell", "run_python", "code_run"),
+        *("notebook_edit", "run_shell", "run_python", "code_run"),
     },
     "minicode": {"write_file", "edit", "apply_patch", "move_file", "delete_file", "bash", "code_run"},
 }

@@ -45,6 +45,15 @@ def test_a_command_that_changes_nothing_covered_has_none_of_the_keys(rig, person
     assert steps(rig) == []
 
 
+def test_a_text_result_keeps_its_text_and_warns_only_of_a_loss(make_rig, person):
+    mini = make_rig(profile="minicode", checkpoint_max_file_bytes=100)
+    person("seq 1000 > big")
+    outcome = mini.call("bash", cmd="echo hi | tee a")
+    assert outcome.data == "hi"
+    assert changed(outcome.raw.meta["toolrig/change"]) == {"a": "created"}
+    assert "big cannot be restored" in mini.data("bash", cmd="rm big")
+
+
 def test_a_failed_a_timed_out_and_a_cancelled_command_are_recorded(rig, workspace):
     assert changed(rig.data("run_shell", command="touch failed; exit 3")) == {"failed": "created"}
     late = rig.fails("timeout", "run_shell", command="touch late; sleep 60", timeout_s=2)

@@ -1,6 +1,6 @@
 import math
 
-from toolrig import Call, ToolError
+from toolrig import Call, Reply, ToolError
 from toolrig.engines.processes.commands import describe_exit_code
 from toolrig.text.advice import Advice, in_other_words
 from toolrig_generated.models.exec import RunShellInput
@@ -15,7 +15,7 @@ from toolrig_handlers.shared.advice import RAISE_TIMEOUT
 _WORDS = {RAISE_TIMEOUT: "Raise `timeoutMs`, or set `background`."}
 
 
-async def bash(call: Call, args: BashInput) -> str:
+async def bash(call: Call, args: BashInput) -> str | Reply[str]:
     if args.background:
         name = await call.service(Background).start(call, args.cmd, args.cwd)
         return f"Started {name}. Read it with bash_output, and end it with bash_kill."
@@ -25,7 +25,8 @@ async def bash(call: Call, args: BashInput) -> str:
     except ToolError as error:
         so_far = _streams(error.data.get("stdout", ""), error.data.get("stderr", ""))
         raise ToolError(error.code, lines(in_other_words(error.message, _WORDS), so_far)) from error
-    return lines(_streams(reply.output.stdout, reply.output.stderr) or "(no output)", reply.message)
+    output = _streams(reply.output.stdout, reply.output.stderr) or "(no output)"
+    return Reply(lines(output, reply.message), meta=reply.meta)
 
 
 async def bash_output(call: Call, args: BashOutputInput) -> str:

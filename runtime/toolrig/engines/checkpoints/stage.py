@@ -22,9 +22,12 @@ from toolrig.text.advice import sentences
 from toolrig.text.loggable import clip, one_line
 from toolrig.text.paging import leading_items
 
+# Where a result's `_meta` has what the result itself has no keys for.
+_META_KEY = "toolrig/change"
 _MOST_LISTED = 20
 _MOST_LISTED_BYTES = 2_000
 _SUMMARY_WIDTH = 200
+_SHARED = "Other calls ran at the same time, so the attribution of these changes is shared with them."
 
 
 async def record_changes(call: Call, proceed: Next) -> Result:
@@ -44,7 +47,7 @@ async def record_changes(call: Call, proceed: Next) -> Result:
         notes.append(checkpoints.not_covered)
     if not (changed or any(notes)):
         return result
-    extended = _extended(result, recording.actor.change_id, changed, notes)
+    extended = _extended(call, result, recording.actor.change_id, changed, notes)
     # The handler has paged its output already. One that is too large as it stands is still cut.
     if call.fits(result):
         call.make_room_for(extended)
@@ -61,8 +64,8 @@ async def _announce(call: Call, checkpoints: Checkpoints, change_id: str, change
     await call.runtime.events.emit(ChangesRecorded(call, change_id, locations))
 
 
-def _extended(result: Result, change_id: str, changed: list[Net], notes: list[str]) -> Result:
-    data = result.data
+def _extended(call: Call, result: Result, change_id: str, changed: list[Net], notes: list[str]) -> Result:
+    data, meta = result.data, result.meta
     if changed:
         listed = [
             {"path": printable(net.path), "action": states.action(net.before, net.after)}
@@ -73,15 +76,21 @@ def _extended(result: Result, change_id: str, changed: list[Net], notes: list[st
             "changed": leading_items(listed, _MOST_LISTED_BYTES),
             "changed_count": len(changed),
         }
+        is_shared = any(net.shared_at for net in changed)
         # A result that is text, or that uses these names for something of its own, stays as it is.
-        if isinstance(data, dict) and data.keys().isdisjoint(keys):
+        has_room = isinstance(data, dict) and data.keys().isdisjoint(keys)
+        if has_room:
             data = {**data, **keys}
-        else:
-            notes = [f"It changed {named(net.path for net in changed)} ({change_id}).", *notes]
+        # A tool that answers in text may pass on the message of one that it called.
+        ends_as_text = any(one.spec.result == "text" for one in (call, call.parent) if one)
+        if ends_as_text or not has_room:
+            meta = {**(meta or {}), _META_KEY: {**keys, "shared": is_shared}}
+        elif is_shared:
+            notes = [*notes, _SHARED]
     message = sentences(result.message, *notes)
     if not result.ok:
         data = {**data, "message": message}
-    return replace(result, message=message, data=data)
+    return replace(result, message=message, data=data, meta=meta)
 
 
 def _notes(call: Call, recording: Recording, changed: list[Net]) -> list[str]:
@@ -96,8 +105,6 @@ def _notes(call: Call, recording: Recording, changed: list[Net]) -> list[str]:
     unkept = [net.path for net in changed if states.can_be_restored(net.before) and _lacks_copy(net)]
     if unkept:
         notes.append(f"No copy is kept of {named(unkept)}: {reasons}. A later change to it cannot be restored.")
-    if any(net.shared_at for net in changed):
-        notes.append("Other calls ran at the same time, so the attribution of these changes is shared with them.")
     unreadable = {folder for findings in recording.findings for folder in findings.unreadable}
     if unreadable and changed:
         notes.append(f"Changes in {named(sorted(unreadable))} are not covered: it cannot be read.")
