@@ -134,7 +134,8 @@ def _group_names(pack: Pack, document: Document, group: Group) -> Iterator[Probl
             yield from _all_known(document, case, "scope", pack.scopes)
         replaced = [("in_plan_mode", name) for name in tool.in_plan_mode]
         replaced += [("preview", name) for name in tool.preview.get("lines", ())]
-        for key, parameter in (("cases", tool.policy_parameter), ("command", tool.command_parameter), *replaced):
+        deciding = tool.policy_parameter and tool.policy_parameter.partition(".")[0]
+        for key, parameter in (("cases", deciding), ("command", tool.command_parameter), *replaced):
             if parameter is not None and parameter not in tool.input["properties"]:
                 yield _unknown(document, (*here, key), "parameter", parameter, tool.input["properties"])
 
@@ -209,7 +210,13 @@ def _tool_values(pack: Pack, document: Document, tool: Tool) -> Iterator[Problem
         if error := best_match(Draft202012Validator(parameters[name]).iter_errors(value)):
             yield Problem(document.place((*here, "in_plan_mode", name)), f"`{name}` does not fit: {error.message}")
     if tool.policy_parameter is not None:
-        values = [str(value) for value in parameters[tool.policy_parameter].get("enum", ())]
+        name, _, key = tool.policy_parameter.partition(".")
+        deciding = parameters[name]
+        if key:
+            deciding = deciding.get("items", {}).get("properties", {}).get(key, {})
+        if key and len(tool.policy_cases) > 1:
+            yield Problem(document.place((*here, "cases")), "a list can hold several values at once; keep one case")
+        values = [str(value) for value in deciding.get("enum", ())]
         for value in tool.policy_cases.keys() - set(values):
             yield _unknown(document, (*here, "cases", tool.policy_parameter, value), "enum value", value, values)
 

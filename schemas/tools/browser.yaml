@@ -3,6 +3,7 @@ title: Browser
 description: See and operate web pages in a real browser.
 guide:
   - {need: "Use a site as a person would: log in, fill forms, click", use: [browser_session, browser_snapshot, browser_act]}
+  - {need: Find out why a page is broken, use: [browser_inspect]}
   - {need: Do in a browser what the actions cannot, use: [browser_run_script]}
 
 errors:
@@ -107,7 +108,7 @@ types:
       action:
         type: string
         enum: [navigate, new_page, close_page, switch_page, back, click, fill, type, select, press, check, uncheck,
-               hover, upload, scroll, dialog, wait, wait_for_text, wait_for_url]
+               hover, upload, scroll, dialog, wait, wait_for_text, wait_for_url, reload, resize, drag, evaluate]
         description: What to do.
       target: {type: string, minLength: 1, description: Ref (e1) or CSS selector.}
       value:
@@ -124,6 +125,10 @@ types:
       delta_y: {type: number, description: Pixels down.}
       accept: {type: boolean, description: Answer to the next dialog.}
       page_id: {type: string, description: Page to switch to or close.}
+      to: {type: string, minLength: 1, description: Where to drop.}
+      width: {type: integer, minimum: 100, maximum: 8000, description: Pixels.}
+      height: {type: integer, minimum: 100, maximum: 8000, description: Pixels.}
+      script: {type: string, sensitive: log, description: JS expression or function.}
     required: [action]
 
   BrowserActionResult:
@@ -138,7 +143,52 @@ types:
       closed: {type: boolean, description: The page was closed.}
       waited_ms: {type: integer, description: Time waited.}
       matched: {type: string, description: The text that appeared.}
+      value: {description: What the script gave.}
     required: [index, action]
+
+  BrowserView:
+    type: object
+    properties:
+      text: &text {type: [string, "null"], description: The visible text.}
+      next_text_offset: &next_text_offset {type: integer, description: Where the text goes on.}
+      element_lines: {type: array, items: {type: string}, description: What can be operated.}
+      next_element_offset: &next_element_offset {type: integer, description: Where the elements go on.}
+      errors: &errors {type: array, items: {$ref: BrowserProblem}, description: The last 20 errors since the page loaded.}
+      network: &network {type: array, items: {$ref: BrowserResponse}, description: "The last 30 documents, fetches and HTTP errors."}
+    required: [text]
+    text:
+      template: |
+        {{ text }}
+        [toolrig] Elements:
+        {% for line in element_lines %}
+        {{ line }}
+        {% endfor %}
+      omit: [errors.page_id, network.page_id]
+
+  BrowserMessage:
+    type: object
+    properties:
+      level: {type: string, description: "Such as log, warning or error; exception if uncaught."}
+      text: {type: string, description: What was logged or thrown.}
+      source: {type: string, description: "Where, as URL:line:column."}
+      stack: {type: string, description: An exception's callers.}
+    required: [level, text]
+
+  BrowserRequest:
+    type: object
+    properties:
+      request_id: {type: string, description: Its id.}
+      method: *method
+      url: *url
+      type: {type: string, description: "Such as document, script or fetch."}
+      status: *status
+      failure: {type: string, description: Why the request failed.}
+      duration_ms: {type: integer, description: Time until its last byte.}
+      request_headers: {type: array, items: {type: string}, description: The headers sent.}
+      request_body: {type: string, description: The body sent.}
+      response_headers: {type: array, items: {type: string}, description: The headers received.}
+      body: {type: string, description: "The body received. In a list, the start of an error's."}
+    required: [request_id, method, url, type]
 
 tools:
   browser_session:
@@ -163,6 +213,7 @@ tools:
         profile_id: {type: [string, "null"], default: null, description: Persistent profile's name.}
         storage_state_path: {type: [string, "null"], default: null, description: Cookies and storage to load.}
         save_storage_state_path: {type: [string, "null"], default: null, description: Where to save them on close.}
+        ignore_https_errors: {type: boolean, default: false, description: Accept any certificate.}
       required: [action]
     output:
       type: object
@@ -218,14 +269,14 @@ tools:
         title: &title {type: string, description: The page's title.}
         url: *url
         pages: *pages
-        text: {type: [string, "null"], description: The visible text.}
+        text: *text
         text_truncated: {type: boolean, description: More text follows.}
-        next_text_offset: {type: integer, description: Where the text goes on.}
+        next_text_offset: *next_text_offset
         interactive_elements: {type: array, items: {$ref: BrowserElement}, description: What can be operated.}
         element_lines: {type: array, items: {type: string}, description: "The elements, if `compact` is set."}
-        next_element_offset: {type: integer, description: Where the elements go on.}
-        errors: {type: array, items: {$ref: BrowserProblem}, description: The last 20 errors.}
-        network: {type: array, items: {$ref: BrowserResponse}, description: "The last 30 documents, fetches and HTTP errors."}
+        next_element_offset: *next_element_offset
+        errors: *errors
+        network: *network
         dialogs: &dialogs {type: array, items: {$ref: BrowserDialog}, description: Recent dialogs.}
         downloads: &downloads {type: array, items: {$ref: BrowserDownload}, description: Recent downloads.}
         screenshot_path: {type: [string, "null"], description: The screenshot.}
@@ -245,6 +296,10 @@ tools:
     description: Run actions on a page in order, stopping at the first failure. Put `dialog` before the action that opens one.
     effect: execute
     scopes: [browser:use]
+    cases:
+      actions.action:
+        evaluate: {scopes: [browser:use, shell:execute]}
+    images: true
     remote: true
     mixins: [session]
     input:
@@ -253,6 +308,7 @@ tools:
         actions: {type: array, items: {$ref: BrowserAction}, minItems: 1, maxItems: 50, description: The steps.}
         page_id: {type: [string, "null"], default: null, description: "Default: current page."}
         timeout_ms: {type: integer, minimum: 1, maximum: 120000, default: 30000, description: Limit per action.}
+        show: {type: string, enum: [snapshot, screenshot], description: Return this afterwards.}
       required: [session_id, actions]
     output:
       type: object
@@ -265,6 +321,7 @@ tools:
         results: {type: array, items: {$ref: BrowserActionResult}, description: One for each action.}
         dialogs: *dialogs
         downloads: *downloads
+        snapshot: {$ref: BrowserView, description: "The page afterwards, if `show` asks for it."}
       required: [session_id, page_id, title, url, pages, results]
     errors: [not_found, not_a_file, not_a_directory, outside_workspace, denied_path, unavailable, timeout, stale_ref,
              browser_crashed, browser_failed]
@@ -277,6 +334,61 @@ tools:
             - {action: click, target: button}
             - {action: wait_for_text, text: "Hello, ada"}
         expect: {title: Account}
+
+  browser_inspect:
+    description: Read a page's console or requests since it loaded, or since `cursor`.
+    effect: read
+    scopes: [browser:use]
+    remote: true
+    mixins: [session]
+    input:
+      properties:
+        session_id: {type: string, description: Browser session.}
+        what: {type: string, enum: [console, network], description: Which log.}
+        filter: {type: string, description: Text to match.}
+        errors_only: {type: boolean, default: false, description: Only failures.}
+        cursor: {type: integer, minimum: 0, description: From a result.}
+        request_id: {type: string, description: Show its headers and bodies.}
+        page_id: {type: string, description: "Default: current page."}
+      required: [session_id, what]
+    output:
+      type: object
+      properties:
+        messages: {type: array, items: {$ref: BrowserMessage}, description: "The console, oldest first."}
+        requests: {type: array, items: {$ref: BrowserRequest}, description: "The requests, in the order that they ended."}
+        cursor: {type: integer, description: Pass it back for what follows.}
+    text:
+      template: |
+        {% for each in messages %}
+        {{ each.level }}: {{ each.text }}{{ " (" ~ each.source ~ ")" if each.source }}
+        {% if each.stack %}
+        {{ each.stack }}
+        {% endif %}
+        {% endfor %}
+        {% for each in requests %}
+        {{ each.request_id }} {{ each.method }} {{ each.url }} {{ each.status or ("failed" if each.failure else "pending") }} {{ each.type }}{{ " " ~ each.duration_ms ~ " ms" if each.duration_ms }}{{ " " ~ each.failure if each.failure }}
+        {% for header in each.request_headers or [] %}
+        > {{ header }}
+        {% endfor %}
+        {% if each.request_body %}
+        {{ each.request_body }}
+        {% endif %}
+        {% for header in each.response_headers or [] %}
+        < {{ header }}
+        {% endfor %}
+        {% if each.body %}
+        {{ each.body }}
+        {% endif %}
+        {% endfor %}
+        {% if not messages and not requests %}
+        [toolrig] None.
+        {% endif %}
+    errors: [not_found, unavailable, timeout, browser_crashed, browser_failed]
+    examples:
+      - given: *started
+        input: {session_id: "${browser.session_id}", what: network, filter: login}
+        expect: {requests: [{request_id: r1, method: GET, status: 200, type: document}]}
+        text: "r1 GET …/login 200 document…\n[toolrig] cursor=…\n"
 
   browser_run_script:
     description: "Run a Python Playwright script. Launch with executable_path=os.environ['TOOLRIG_BROWSER_EXECUTABLE']."

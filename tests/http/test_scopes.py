@@ -25,7 +25,11 @@ def calls(tool):
         name: 1 if is_number(spec, name) and isinstance(value, str) else value for name, value in example.items()
     }
     yield example
-    if spec.policy_parameter:
+    listed, _, key = (spec.policy_parameter or "").partition(".")
+    if key:
+        for value in spec.policy_cases:
+            yield {**example, listed: [*example[listed], {key: value}]}
+    elif spec.policy_parameter:
         for value in spec.input_schema["properties"][spec.policy_parameter].get("enum", ()):
             yield {**example, spec.policy_parameter: value}
     if spec.remote:

@@ -8,5 +8,6 @@ BINDINGS: dict[str, Binding] = {
     "browser_session": bind(stubs.browser_session, handlers.browser_session),
     "browser_snapshot": bind(stubs.browser_snapshot, handlers.browser_snapshot),
     "browser_act": bind(stubs.browser_act, handlers.browser_act),
+    "browser_inspect": bind(stubs.browser_inspect, handlers.browser_inspect),
     "browser_run_script": bind(stubs.browser_run_script, handlers.browser_run_script),
 }

@@ -6,6 +6,8 @@ from toolrig.stubs import Stub
 from toolrig_generated.models.browser import (
     BrowserActInput,
     BrowserActOutput,
+    BrowserInspectInput,
+    BrowserInspectOutput,
     BrowserRunScriptInput,
     BrowserSessionInput,
     BrowserSessionOutput,
@@ -21,6 +23,9 @@ browser_snapshot: Stub[BrowserSnapshotInput, BrowserSnapshotOutput] = Stub(
     "browser_snapshot", BrowserSnapshotInput, BrowserSnapshotOutput
 )
 browser_act: Stub[BrowserActInput, BrowserActOutput] = Stub("browser_act", BrowserActInput, BrowserActOutput)
+browser_inspect: Stub[BrowserInspectInput, BrowserInspectOutput] = Stub(
+    "browser_inspect", BrowserInspectInput, BrowserInspectOutput
+)
 browser_run_script: Stub[BrowserRunScriptInput, Cmd] = Stub("browser_run_script", BrowserRunScriptInput, Cmd)
 
 
@@ -45,6 +50,13 @@ class BrowserMethods(_Connection):
         self, args: BrowserActInput, *, machine: str | None = None, logical_session_id: str | None = None
     ) -> BrowserActOutput:
         return await self._call(browser_act, args, "envelope", machine=machine, logical_session_id=logical_session_id)
+
+    async def browser_inspect(
+        self, args: BrowserInspectInput, *, machine: str | None = None, logical_session_id: str | None = None
+    ) -> BrowserInspectOutput:
+        return await self._call(
+            browser_inspect, args, "envelope", machine=machine, logical_session_id=logical_session_id
+        )
 
     async def browser_run_script(
         self, args: BrowserRunScriptInput, *, machine: str | None = None, logical_session_id: str | None = None

@@ -53,7 +53,8 @@ def offered_schema(tool: Tool, mode: AgentMode, scopes: frozenset[str]) -> JsonO
     spec = tool.spec
     schema = schema_of(tool)
     name = spec.policy_parameter
-    if name is None:
+    # A case for the items of a list is refused only when it is called.
+    if name is None or "." in name:
         return schema if allows(tool, spec.policy, mode, scopes) else None
     shape = dict(schema["properties"][name])
     shape["enum"] = [value for value in shape["enum"] if allows(tool, spec.policy_for({name: value}), mode, scopes)]

@@ -4,6 +4,8 @@ from toolrig import Call, Reply, ToolError
 from toolrig_generated.models.browser import (
     BrowserActInput,
     BrowserActOutput,
+    BrowserInspectInput,
+    BrowserInspectOutput,
     BrowserRunScriptInput,
     BrowserSessionInput,
     BrowserSessionOutput,
@@ -11,7 +13,8 @@ from toolrig_generated.models.browser import (
     BrowserSnapshotOutput,
 )
 from toolrig_generated.models.exec import Cmd
-from toolrig_handlers.browser.actions import check_actions, run_actions
+from toolrig_handlers.browser.acting import check_actions, run_actions
+from toolrig_handlers.browser.inspecting import inspect
 from toolrig_handlers.browser.scripts import run_script
 from toolrig_handlers.browser.sessions import Browsers
 from toolrig_handlers.browser.snapshots import take_snapshot
@@ -40,13 +43,18 @@ async def browser_session(call: Call, args: BrowserSessionInput) -> Reply[Browse
 
 async def browser_snapshot(call: Call, args: BrowserSnapshotInput) -> Reply[BrowserSnapshotOutput]:
     async with call.service(Browsers).use(args.session_id) as session:
-        return await take_snapshot(call, session, args)
+        return await take_snapshot(call, session, args, lambda snapshot: snapshot)
 
 
 async def browser_act(call: Call, args: BrowserActInput) -> Reply[BrowserActOutput]:
     check_actions(args.actions)
     async with call.service(Browsers).use(args.session_id) as session:
-        return await run_actions(session, args)
+        return await run_actions(call, session, args)
+
+
+async def browser_inspect(call: Call, args: BrowserInspectInput) -> Reply[BrowserInspectOutput]:
+    async with call.service(Browsers).use(args.session_id) as session:
+        return await inspect(call, session, args)
 
 
 async def browser_run_script(call: Call, args: BrowserRunScriptInput) -> Reply[Cmd]:

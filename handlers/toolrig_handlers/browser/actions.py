@@ -1,75 +1,27 @@
-"""The steps of browser_act: one small function each, and the loop that runs them."""
+"""The steps of browser_act: one small function each."""
 
 import asyncio
+import json
 import re
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from types import MappingProxyType
 
-from playwright.async_api import Error, Locator, Page
+from playwright.async_api import Error
 from playwright.async_api import TimeoutError as PlaywrightTimeout
+from pydantic_core import to_json
 
-from toolrig import Reply, ToolError
-from toolrig_generated.models.browser import BrowserActInput, BrowserAction, BrowserActionResult, BrowserActOutput
+from toolrig import ToolError
 from toolrig_handlers.browser import jail
-from toolrig_handlers.browser.page_scripts import password_in_field
-from toolrig_handlers.browser.session import Session
 from toolrig_handlers.browser.snapshots import visible_frames
-from toolrig_handlers.browser.tabs import LONGEST_NOTE, Tab
+from toolrig_handlers.browser.step import Step
+from toolrig_handlers.browser.tabs import LONGEST_NOTE
 
-_REF = re.compile(r"e\d+")
 _POLL_S = 0.05
-# A popup or download shows itself a moment after the click that caused it.
-_AFTERMATH_S = 0.15
-_DEFAULT_WAIT_MS = 1_000
+_LONGEST_VALUE = 10_000
+DEFAULT_WAIT_MS = 1_000
 _POPUP_PATIENCE_MS = 10_000
-
-
-@dataclass(frozen=True)
-class Step:
-    session: Session
-    action: BrowserAction
-    timeout_ms: int
-    result: BrowserActionResult
-    # The action before this one may have opened a page that has not shown itself yet.
-    popup_may_follow: bool
-
-    @property
-    def tab(self) -> Tab:
-        return self.session.tab(None).alive()
-
-    @property
-    def page(self) -> Page:
-        return self.tab.page
-
-    @property
-    def text(self) -> str:
-        if isinstance(self.action.value, list):
-            raise ToolError("invalid_argument", "`value` must be a string here.")
-        return self.action.value or ""
-
-    async def target(self) -> Locator:
-        target = self.action.target or ":focus"
-        if _REF.fullmatch(target):
-            return await self.tab.by_ref(target)
-        main = self.page.locator(target)
-        if not await main.count():
-            for frame in (await visible_frames(self.tab))[1:]:
-                with suppress(Error):
-                    if await frame.locator(target).count():
-                        return frame.locator(target).first
-        return main.first
-
-    async def field(self, typing: str = "", *, appends: bool = False) -> Locator:
-        """The target, with the password that it is about to hold noted before the page can repeat it."""
-        target = await self.target()
-        held = await target.evaluate(password_in_field())
-        if held is not None:
-            self.session.passwords.remember(typing)
-            if appends:
-                self.session.passwords.remember(held + typing)
-        return target
 
 
 async def _navigate(step: Step) -> None:
@@ -119,6 +71,42 @@ async def _back(step: Step) -> None:
     if response is None and step.page.url == before:
         raise ToolError("browser_failed", "There is no earlier page to go back to.")
     step.result.url = step.tab.url
+
+
+async def _reload(step: Step) -> None:
+    if step.session.launched.engine == "chromium":
+        await step.tab.stop_caching()
+    response = await step.page.reload(wait_until=step.action.wait_until or "domcontentloaded")
+    step.result.status = response.status if response else None
+    step.result.url = step.tab.url
+
+
+async def _resize(step: Step) -> None:
+    assert step.action.width and step.action.height
+    await step.page.set_viewport_size({"width": step.action.width, "height": step.action.height})
+
+
+async def _evaluate(step: Step) -> None:
+    subject = await step.target() if step.action.target else step.page
+    value = await subject.evaluate(step.action.script or "")
+    try:
+        text = to_json(value, inf_nan_mode="strings", fallback=str).decode()
+    except ValueError as error:
+        raise ToolError("browser_failed", f"The script ran, but its value cannot be given as JSON: {error}.") from None
+    text = step.session.passwords.hide(text)
+    if len(text) > _LONGEST_VALUE:
+        step.result.value = f"{text[:_LONGEST_VALUE]}… (cut from {len(text)} characters of JSON)"
+        return
+    try:
+        step.result.value = json.loads(text)
+    except ValueError:
+        # A password of digits was hidden inside a number.
+        step.result.value = text
+
+
+async def _drag(step: Step) -> None:
+    # Libraries that follow the pointer themselves need to see it on its way.
+    await (await step.target()).drag_to(await step.find(step.action.to or ""), steps=5)
 
 
 async def _click(step: Step) -> None:
@@ -186,7 +174,7 @@ async def _dialog(step: Step) -> None:
 
 
 async def _wait(step: Step) -> None:
-    step.result.waited_ms = _DEFAULT_WAIT_MS if step.action.ms is None else step.action.ms
+    step.result.waited_ms = DEFAULT_WAIT_MS if step.action.ms is None else step.action.ms
     await asyncio.sleep(step.result.waited_ms / 1000)
 
 
@@ -229,13 +217,17 @@ class Kind:
     has_aftermath: bool = False
 
 
-_KINDS: Mapping[str, Kind] = MappingProxyType(
+KINDS: Mapping[str, Kind] = MappingProxyType(
     {
         "navigate": Kind(_navigate, ("url",)),
         "new_page": Kind(_new_page),
         "close_page": Kind(_close_page),
         "switch_page": Kind(_switch_page),
         "back": Kind(_back),
+        "reload": Kind(_reload),
+        "resize": Kind(_resize, ("width", "height"), has_aftermath=True),
+        "evaluate": Kind(_evaluate, ("script",), has_aftermath=True),
+        "drag": Kind(_drag, ("target", "to"), has_aftermath=True),
         "click": Kind(_click, ("target",), has_aftermath=True),
         "fill": Kind(_fill, ("target", "value")),
         "type": Kind(_type, ("target", "value")),
@@ -252,61 +244,3 @@ _KINDS: Mapping[str, Kind] = MappingProxyType(
         "wait_for_url": Kind(_wait_for_url, ("url",)),
     }
 )
-
-
-def check_actions(actions: list[BrowserAction]) -> None:
-    for index, action in enumerate(actions):
-        for name in _KINDS[action.action].needs:
-            if getattr(action, name) is None:
-                message = f"`actions[{index}].{name}` is required for {action.action}. No action was run."
-                raise ToolError("invalid_argument", message)
-
-
-async def run_actions(session: Session, args: BrowserActInput) -> Reply[BrowserActOutput]:
-    if args.page_id is not None:
-        session.current = session.tab(args.page_id)
-    session.context.set_default_timeout(args.timeout_ms)
-    results: list[BrowserActionResult] = []
-    popup_may_follow = False
-    for index, action in enumerate(args.actions):
-        pages_before = set(session.tabs)
-        result = BrowserActionResult(index=index, action=action.action, target=action.target)
-        waiting_ms = (action.ms or _DEFAULT_WAIT_MS) if action.action == "wait" else 0
-        try:
-            async with session.attempt(args.timeout_ms + waiting_ms):
-                await _KINDS[action.action].run(Step(session, action, args.timeout_ms, result, popup_may_follow))
-        except ToolError as error:
-            partial = (await _report(session, results)).model_dump()
-            message = f"Action {index} ({action.action}) failed: {error.message}"
-            raise ToolError(error.code, message, **partial, failed_index=index) from None
-        results.append(result)
-        popup_may_follow = action.action in ("click", "press") and session.tabs.keys() <= pages_before
-    await _settle(session, args)
-    return Reply(await _report(session, results), " ".join(session.interruptions.notes()))
-
-
-async def _settle(session: Session, args: BrowserActInput) -> None:
-    """The actions are done, so a page that is slow to load or to download is no failure of theirs."""
-    with suppress(ToolError):
-        async with session.attempt(args.timeout_ms):
-            if any(_KINDS[action.action].has_aftermath for action in args.actions):
-                await asyncio.sleep(_AFTERMATH_S)
-                await session.tab(None).page.wait_for_load_state("domcontentloaded")
-            if session.interruptions.downloading:
-                await asyncio.wait(session.interruptions.downloading, timeout=args.timeout_ms / 1000)
-
-
-async def _report(session: Session, results: list[BrowserActionResult]) -> BrowserActOutput:
-    await session.launched.save_login()
-    pages = [] if session.crashed else await session.pages()
-    current = next((page for page in pages if session.current and page.page_id == session.current.id), None)
-    return BrowserActOutput(
-        session_id=session.id,
-        page_id=current.page_id if current else None,
-        title=current.title if current else "",
-        url=current.url if current else "",
-        pages=pages,
-        results=results,
-        dialogs=session.interruptions.dialogs(only_new=True),
-        downloads=session.interruptions.downloads(only_new=True),
-    )

@@ -136,13 +136,16 @@ class _Opening:
             timeout=_LAUNCH_MS,
         )
         viewport = ViewportSize(width=self.args.width, height=self.args.height)
+        lenient = self.args.ignore_https_errors
         if self.profile:
-            context = await self.engine.launch_persistent_context(self.profile.data, viewport=viewport, **options)
+            context = await self.engine.launch_persistent_context(
+                self.profile.data, viewport=viewport, ignore_https_errors=lenient, **options
+            )
             await self.profile.restore_session_cookies(context)
             return context
         browser = await self.engine.launch(**options)
         try:
-            return await browser.new_context(viewport=viewport, storage_state=self.state)
+            return await browser.new_context(viewport=viewport, storage_state=self.state, ignore_https_errors=lenient)
         except Error as error:
             if self.state is None:
                 raise

@@ -6,7 +6,7 @@ from urllib.parse import quote_plus
 
 from toolrig.text.surrogates import without_surrogates
 
-_HIDDEN = "[hidden]"
+HIDDEN = "[hidden]"
 # Hiding every occurrence of a shorter one would wreck the page's text, and show the password by its gaps.
 _SHORTEST_IN_TEXT = 4
 _LONGEST_SPELLED = 256
@@ -30,12 +30,12 @@ class Passwords:
         if self._known:
             if self._pattern is None:
                 self._pattern = re.compile("|".join(map(_spellings, sorted(self._known, key=len, reverse=True))))
-            text = self._pattern.sub(_HIDDEN, text)
+            text = self._pattern.sub(HIDDEN, text)
         return text if limit is None or len(text) <= limit else text[:limit] + "…"
 
     def hide_value(self, value: str, limit: int) -> str:
         """A "show password" button turns a password field into a plain one."""
-        return _HIDDEN if value in self._known else self.hide(value, limit)
+        return HIDDEN if value in self._known else self.hide(value, limit)
 
 
 def _spellings(password: str) -> str:

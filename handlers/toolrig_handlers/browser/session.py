@@ -7,10 +7,11 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 
-from playwright.async_api import BrowserContext, Dialog, Error, Page, Response, Route
+from playwright.async_api import BrowserContext, Dialog, Error, Page, Response, Route, WebError
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from toolrig import Runtime, ToolError
+from toolrig.text.advice import sentences
 from toolrig_generated.models.browser import BrowserInfo, BrowserPage, LoadState
 from toolrig_handlers.browser import jail
 from toolrig_handlers.browser.interruptions import Interruptions
@@ -21,6 +22,7 @@ from toolrig_handlers.browser.tabs import Tab, page_crashed
 # Playwright's own time-outs explain themselves, so they get the first word. Ours ends the calls that have none.
 _GRACE_S = 2
 _OBSTACLES = re.compile(r"element is not \w+|intercepts pointer events|element is outside|did not find some options")
+_BAD_CERTIFICATE = re.compile(r"ERR_CERT_|SEC_ERROR_|SELF_SIGNED_CERT|SSL_ERROR_BAD_CERT")
 
 
 class Session:
@@ -42,6 +44,7 @@ class Session:
         self._numbers = itertools.count(1)
         self.context.on("page", self._on_page)
         self.context.on("dialog", self._on_dialog)
+        self.context.on("weberror", self._on_exception)
         self.context.on("close", self._on_close)
         for page in self.context.pages:
             self.tab_of(page)
@@ -134,7 +137,9 @@ class Session:
         cause = re.sub(r"^\w+\.\w+: (Error: )?", "", error.message.partition("\n")[0])
         if re.search(r"(Page|Target) crashed", cause):
             return page_crashed()
-        return ToolError("browser_failed", f"{self.passwords.hide(cause, 500).rstrip('.')}.")
+        return ToolError(
+            "browser_failed", sentences(f"{self.passwords.hide(cause, 500).rstrip('.')}.", certificate_advice(cause))
+        )
 
     async def _guard_file(self, route: Route) -> None:
         with suppress(Error):
@@ -156,8 +161,19 @@ class Session:
     async def _on_dialog(self, dialog: Dialog) -> None:
         await self.interruptions.on_dialog(self.tab_of(dialog.page).id if dialog.page else "", dialog)
 
+    def _on_exception(self, thrown: WebError) -> None:
+        if thrown.page and not thrown.page.is_closed():
+            self.tab_of(thrown.page).history.on_exception(thrown)
+
     def _on_close(self, context: BrowserContext) -> None:
         self._disconnected = True
+
+
+def certificate_advice(failure: str) -> str:
+    """Empty for a failure that has another cause."""
+    if not _BAD_CERTIFICATE.search(failure):
+        return ""
+    return "To accept a development server's certificate, start a session with ignore_https_errors=true."
 
 
 def _obstacle(error: Exception) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from typing import TypeVar
 
 from playwright.async_api import Error, Frame
 
@@ -16,6 +17,8 @@ from toolrig_handlers.browser.page_scripts import reader
 from toolrig_handlers.browser.passwords import Passwords
 from toolrig_handlers.browser.session import Session
 from toolrig_handlers.browser.tabs import LONGEST_NOTE, Tab
+
+Outcome = TypeVar("Outcome")
 
 _SNAPSHOT_MS = 30_000
 _INNER_FRAME_PATIENCE_S = 5
@@ -47,7 +50,10 @@ class PageReading:
     notes: list[str] = field(default_factory=list)
 
 
-async def take_snapshot(call: Call, session: Session, args: BrowserSnapshotInput) -> Reply[BrowserSnapshotOutput]:
+async def take_snapshot(
+    call: Call, session: Session, args: BrowserSnapshotInput, deliver: Callable[[Reply[BrowserSnapshotOutput]], Outcome]
+) -> Outcome:
+    """`deliver` makes the call's result of a snapshot. It is that result which is cut to fit."""
     tab = session.tab(args.page_id).alive()
     async with session.attempt(_SNAPSHOT_MS):
         reading = await _read_page(session, tab, args)
@@ -78,7 +84,7 @@ async def take_snapshot(call: Call, session: Session, args: BrowserSnapshotInput
     interruptions = session.interruptions.notes()
     lines = [element_line(element) for element in elements] if args.compact else []
 
-    def build(count: int, characters: int) -> Reply[BrowserSnapshotOutput]:
+    def build(count: int, characters: int) -> Outcome:
         page, notes = output.model_copy(), list(reading.notes)
         if args.compact:
             page.interactive_elements, page.element_lines = None, lines[:count]
@@ -95,7 +101,7 @@ async def take_snapshot(call: Call, session: Session, args: BrowserSnapshotInput
                 notes.append(f"The text goes on at text_offset={page.next_text_offset}.")
         if args.compact:
             leave_out_the_obvious(page)
-        return Reply(page, " ".join([*dict.fromkeys(notes), *interruptions]))
+        return deliver(Reply(page, " ".join([*dict.fromkeys(notes), *interruptions])))
 
     return _fitted(call, args, build, len(elements), min(len(text), args.max_text_chars))
 
@@ -190,10 +196,10 @@ def _without_passwords(element: BrowserElement, passwords: Passwords) -> Browser
 def _fitted(
     call: Call,
     args: BrowserSnapshotInput,
-    build: Callable[[int, int], Reply[BrowserSnapshotOutput]],
+    build: Callable[[int, int], Outcome],
     elements: int,
     characters: int,
-) -> Reply[BrowserSnapshotOutput]:
+) -> Outcome:
     """Share the result's room between elements and text. A limit that the caller set gets all that it asks for."""
     whole = build(elements, characters)
     if call.fits(whole):
@@ -214,9 +220,13 @@ def _fitted(
     return fit(partial(build, elements), characters, call.fits, least=1)
 
 
-async def _save_screenshot(call: Call, session: Session, tab: Tab, full_page: bool) -> str:
+async def screenshot_of(session: Session, tab: Tab, *, full_page: bool = False) -> bytes:
     async with session.attempt(_SCREENSHOT_MS):
-        image = await tab.page.screenshot(full_page=full_page, timeout=_SCREENSHOT_MS, caret="initial")
+        return await tab.page.screenshot(full_page=full_page, timeout=_SCREENSHOT_MS, caret="initial")
+
+
+async def _save_screenshot(call: Call, session: Session, tab: Tab, full_page: bool) -> str:
+    image = await screenshot_of(session, tab, full_page=full_page)
 
     def save() -> str:
         location = call.workspace.scratch("screenshots", f"page-{call.id}.png")

@@ -1,20 +1,22 @@
 """One page of a session, and what has lately happened on it."""
 
 import asyncio
-from collections import deque
 from contextlib import suppress
 from typing import Self
+from urllib.parse import urldefrag
 
-from playwright.async_api import ConsoleMessage, Error, Frame, Locator, Page, Request, Response
+from playwright.async_api import Error, Frame, Locator, Page, Response
 
 from toolrig import ToolError
 from toolrig_generated.models.browser import BrowserPage, BrowserProblem, BrowserResponse
+from toolrig_handlers.browser.history import History
 from toolrig_handlers.browser.page_scripts import REF_ENGINE
 from toolrig_handlers.browser.passwords import Passwords
 
 LONGEST_URL = 2_000
 LONGEST_NOTE = 300
 _TITLE_PATIENCE_S = 4
+_MOST_RESPONSES = 30
 _TELLING_RESOURCES = ("document", "xhr", "fetch")
 
 
@@ -30,11 +32,10 @@ class Tab:
         self.refs: dict[str, Frame] = {}
         self._passwords = passwords
         self._title = ""
-        self._problems: deque[BrowserProblem] = deque(maxlen=20)
-        self._responses: deque[Response] = deque(maxlen=30)
-        page.on("console", self._on_console)
-        page.on("pageerror", self._on_page_error)
-        page.on("requestfailed", self._on_request_failed)
+        self.history = History(tab_id, page, passwords)
+        # Each with the URL of the page that it was for.
+        self._responses: dict[Response, str] = {}
+        self._uses_cache = True
         page.on("response", self._on_response)
         page.on("crash", self._on_crash)
 
@@ -61,6 +62,14 @@ class Tab:
                 return locator
         raise ToolError("stale_ref", f"{ref} is not on page {self.id} as it is now. Take a new snapshot.")
 
+    async def stop_caching(self) -> None:
+        """A plain reload takes scripts and styles from the cache, and so would hide a change to them."""
+        if self._uses_cache:
+            devtools = await self.page.context.new_cdp_session(self.page)
+            await devtools.send("Network.enable", {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0})
+            await devtools.send("Network.setCacheDisabled", {"cacheDisabled": True})
+            self._uses_cache = False
+
     def problems(self) -> list[BrowserProblem]:
         """Passwords are hidden on the way out, as one may become known only after the page has repeated it."""
 
@@ -69,7 +78,7 @@ class Tab:
 
         return [
             problem.model_copy(update={"message": hidden(problem.message), "url": hidden(problem.url)})
-            for problem in self._problems
+            for problem in self.history.problems
         ]
 
     def responses(self) -> list[BrowserResponse]:
@@ -89,33 +98,24 @@ class Tab:
         return next((length for response in own if (length := response.headers.get("content-length"))), None)
 
     def note_failed_download(self, url: str, cause: str) -> None:
-        self._problems.append(BrowserProblem(page_id=self.id, kind="download", url=url, message=cause))
-
-    def _on_console(self, message: ConsoleMessage) -> None:
-        # The browser logs each failed request too, but without its URL.
-        if message.type == "error" and not message.text.startswith("Failed to load resource"):
-            text = self._passwords.hide(message.text, LONGEST_URL)
-            self._problems.append(BrowserProblem(page_id=self.id, kind="console", message=text))
-
-    def _on_page_error(self, error: Error) -> None:
-        text = self._passwords.hide(error.message, LONGEST_URL)
-        self._problems.append(BrowserProblem(page_id=self.id, kind="pageerror", message=text))
-
-    def _on_request_failed(self, request: Request) -> None:
-        self._problems.append(
-            BrowserProblem(
-                page_id=self.id, kind="requestfailed", method=request.method, url=request.url, failure=request.failure
-            )
-        )
+        self.history.problems.append(BrowserProblem(page_id=self.id, kind="download", url=url, message=cause))
 
     def _on_response(self, response: Response) -> None:
         request = response.request
+        owner = urldefrag(self.page.url).url
         if request.is_navigation_request() and request.frame is self.page.main_frame:
-            # What earlier pages merely loaded would be repeated in every snapshot from now on.
-            for plain in [each for each in self._responses if each.ok and each.request.method == "GET"]:
-                self._responses.remove(plain)
+            owner = urldefrag(response.url).url
+            for earlier in list(self._responses):
+                # What earlier pages merely loaded would be repeated in every snapshot from now on.
+                is_plain = earlier.ok and earlier.request.method == "GET"
+                # And what failed in an earlier load of this page may have been mended since.
+                is_outdated = self._responses[earlier] == owner and request.redirected_from is None
+                if is_plain or is_outdated:
+                    del self._responses[earlier]
         if response.status >= 400 or request.resource_type in _TELLING_RESOURCES:
-            self._responses.append(response)
+            self._responses[response] = owner
+        if len(self._responses) > _MOST_RESPONSES:
+            del self._responses[next(iter(self._responses))]
 
     def _on_crash(self, page: Page) -> None:
         self._crashed = True

@@ -20,6 +20,12 @@
     },
   });
 
+  // A script that cannot be parsed has no stack, so Playwright does not know its place. history.py reads this message.
+  const debug = console.debug;
+  addEventListener("error", ({ error, filename, lineno, colno }) => {
+    if (error instanceof SyntaxError && filename) debug(`toolrig-place ${filename}:${lineno}:${colno}`);
+  });
+
   const isPassword = (element) =>
     element.localName === "input" &&
     (element.type === "password" ||

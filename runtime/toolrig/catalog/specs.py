@@ -156,6 +156,12 @@ class ToolSpec:
     def policy_for(self, arguments: Mapping[str, object]) -> Policy:
         if self.policy_parameter is None:
             return self.policy
+        listed, _, key = self.policy_parameter.partition(".")
+        if key:
+            # The case applies if any item of the list has its value.
+            items = arguments.get(listed)
+            values = [item.get(key) for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+            return next((case for value, case in self.policy_cases.items() if value in values), self.policy)
         default = self.input_schema["properties"][self.policy_parameter].get("default")
         return self.policy_cases.get(str(arguments.get(self.policy_parameter, default)), self.policy)
 
