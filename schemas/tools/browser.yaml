@@ -355,7 +355,7 @@ tools:
       type: object
       properties:
         messages: {type: array, items: {$ref: BrowserMessage}, description: "The console, oldest first."}
-        requests: {type: array, items: {$ref: BrowserRequest}, description: "The requests, in the order that they ended."}
+        requests: {type: array, items: {$ref: BrowserRequest}, description: "The requests, oldest first."}
         cursor: {type: integer, description: Pass it back for what follows.}
     text:
       template: |

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import io
 import random
+import subprocess
 import tarfile
 import zipfile
 
@@ -11,6 +12,8 @@ import pytest
 from PIL import Image
 
 from tests.documents import writers
+from tests.support.browser_site import LOOPBACK_ONLY
+from toolrig.testing import require_program
 from toolrig.text.secrets import MARKER
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
@@ -40,6 +43,20 @@ def test_a_pdf_has_page_marks_tables_and_a_word_on_scans(view):
     assert chosen.data["content"] == "<!-- page 2 -->\n日本語のテキスト\n\n<!-- page 4 -->\n42\n"
     for pages in ("5", "0", "3-2", "first"):
         assert "has 4 pages" in view("a.pdf", content, pages=pages).message
+
+
+def test_a_pdf_that_chromium_printed_in_other_scripts(view, tmp_path):
+    require_program("chromium")
+    lines = ["Привет мир, это длинная строка", "مرحبا بالعالم هذا تقرير", "שלום עולם"]
+    source, printed = tmp_path / "a.html", tmp_path / "a.pdf"
+    pages = "".join(f"<p dir=auto style='break-after: page'>{line}</p>" for line in lines)
+    source.write_text(f"<meta charset=utf-8>{pages}", encoding="utf-8")
+    flags = ["--headless", "--no-sandbox", "--no-pdf-header-footer", f"--user-data-dir={tmp_path / 'profile'}"]
+    command = ["chromium", *flags, *LOOPBACK_ONLY, f"--print-to-pdf={printed}", source.as_uri()]
+    subprocess.run(command, check=True, capture_output=True)
+    outcome = view("a.pdf", printed.read_bytes())
+    assert [line for line in lines if line not in outcome.data["content"]] == []
+    assert "Right-to-left" in outcome.message
 
 
 def test_image_view_renders_a_page(rig, workspace):

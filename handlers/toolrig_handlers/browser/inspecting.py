@@ -72,7 +72,8 @@ async def _network(
         return summary
 
     def output(requests: list[BrowserRequest], cursor: int) -> BrowserInspectOutput:
-        return BrowserInspectOutput(requests=requests, cursor=cursor)
+        in_order = sorted(requests, key=lambda request: int(request.request_id.removeprefix("r")))
+        return BrowserInspectOutput(requests=in_order, cursor=cursor)
 
     return await _listed(call, history, args, list(history.exchanges.values()), shown, output)
 

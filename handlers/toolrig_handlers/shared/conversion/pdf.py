@@ -14,6 +14,8 @@ from toolrig_handlers.shared.conversion.parts import Converted, Refusal, Wanted,
 
 _LONGEST_SIDE = 1_600
 _PAGE_NUMBER = re.compile(r"\A\s*\d+ *\n|\n *\d+\s*\Z")
+_HEBREW = re.compile("[\u05d0-\u05ea]")
+_RIGHT_TO_LEFT = re.compile("[\u05d0-\u06ff\ufb1d-\ufdff\ufe70-\ufefc]")
 # A page with an image and less text than this is taken for a scan that has a stamp or a number on it.
 _LEAST_TEXT = 100
 
@@ -36,6 +38,10 @@ def read(content: bytes, wanted: Wanted) -> Converted:
     if scans:
         listed = ", ".join(scans[:20]) + (" and more" if len(scans) > 20 else "")
         converted.notes.append(f"Little or no text, as in a scan, on page {listed}. image_view shows a PDF's `page`.")
+    if "\n|---|" in converted.text:
+        converted.notes.append("Tables are rebuilt from the layout. If a row looks wrong, image_view shows its page.")
+    if _RIGHT_TO_LEFT.search(converted.text):
+        converted.notes.append("Right-to-left text may be out of order.")
     if document.get_formtype() != pypdfium2.raw.FORMTYPE_NONE:
         converted.notes.append("What is filled into its form fields is not in this text. image_view shows it.")
     return converted
@@ -69,6 +75,9 @@ def _plain_text(page: pypdfium2.PdfPage) -> str:
 
 def _markdown(document: pypdfium2.PdfDocument, number: int, plain: str) -> str:
     """anydoc finds headings and tables, but refuses or drops some text. Such a page is given as PDFium reads it."""
+    if _HEBREW.search(plain):
+        # anydoc spells it backwards.
+        return plain
     single = pypdfium2.PdfDocument.new()
     single.import_pages(document, [number - 1])
     saved = io.BytesIO()
