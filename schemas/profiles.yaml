@@ -12,7 +12,7 @@ profiles:
     exclude: [facades/*]
     mode: auto
     max_tools: 80
-    max_bytes: 65000
+    max_bytes: 66000
     max_text_bytes: 45000
 
   coding:

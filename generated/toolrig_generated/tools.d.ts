@@ -34,7 +34,7 @@ export type AuditEntry = {
 };
 
 export type BrowserAction = {
-  action: "navigate" | "new_page" | "close_page" | "switch_page" | "back" | "click" | "fill" | "type" | "select" | "press" | "check" | "uncheck" | "hover" | "upload" | "scroll" | "dialog" | "wait" | "wait_for_text" | "wait_for_url";
+  action: "navigate" | "new_page" | "close_page" | "switch_page" | "back" | "click" | "fill" | "type" | "select" | "press" | "check" | "uncheck" | "hover" | "upload" | "scroll" | "dialog" | "wait" | "wait_for_text" | "wait_for_url" | "reload" | "resize" | "drag" | "evaluate";
   target?: string;
   value?: string | Array<string>;
   key?: string;
@@ -47,6 +47,10 @@ export type BrowserAction = {
   delta_y?: number;
   accept?: boolean;
   page_id?: string;
+  to?: string;
+  width?: number;
+  height?: number;
+  script?: string;
 };
 
 export type BrowserActionResult = {
@@ -59,6 +63,7 @@ export type BrowserActionResult = {
   closed?: boolean;
   waited_ms?: number;
   matched?: string;
+  value?: unknown;
 };
 
 export type BrowserDialog = {
@@ -101,6 +106,13 @@ export type BrowserInfo = {
   crashed?: boolean;
 };
 
+export type BrowserMessage = {
+  level: string;
+  text: string;
+  source?: string;
+  stack?: string;
+};
+
 export type BrowserPage = {
   page_id: string;
   title: string;
@@ -116,11 +128,34 @@ export type BrowserProblem = {
   failure?: string;
 };
 
+export type BrowserRequest = {
+  request_id: string;
+  method: string;
+  url: string;
+  type: string;
+  status?: number;
+  failure?: string;
+  duration_ms?: number;
+  request_headers?: Array<string>;
+  request_body?: string;
+  response_headers?: Array<string>;
+  body?: string;
+};
+
 export type BrowserResponse = {
   page_id: string;
   method: string;
   status: number;
   url: string;
+};
+
+export type BrowserView = {
+  text: string | null;
+  next_text_offset?: number;
+  element_lines?: Array<string>;
+  next_element_offset?: number;
+  errors?: Array<BrowserProblem>;
+  network?: Array<BrowserResponse>;
 };
 
 export type Category = "fact" | "decision" | "preference" | "snippet" | "summary";
@@ -849,6 +884,7 @@ export interface Tools {
       profile_id?: string | null;
       storage_state_path?: string | null;
       save_storage_state_path?: string | null;
+      ignore_https_errors?: boolean;
       machine?: string | null;
       logical_session_id?: string | null;
     };
@@ -907,6 +943,7 @@ export interface Tools {
       actions: Array<BrowserAction>;
       page_id?: string | null;
       timeout_ms?: number;
+      show?: "snapshot" | "screenshot";
       machine?: string | null;
       logical_session_id?: string | null;
     };
@@ -919,6 +956,25 @@ export interface Tools {
       results: Array<BrowserActionResult>;
       dialogs?: Array<BrowserDialog>;
       downloads?: Array<BrowserDownload>;
+      snapshot?: BrowserView;
+    };
+  };
+  browser_inspect: {
+    input: {
+      session_id: string;
+      what: "console" | "network";
+      filter?: string;
+      errors_only?: boolean;
+      cursor?: number;
+      request_id?: string;
+      page_id?: string;
+      machine?: string | null;
+      logical_session_id?: string | null;
+    };
+    output: {
+      messages?: Array<BrowserMessage>;
+      requests?: Array<BrowserRequest>;
+      cursor?: number;
     };
   };
   browser_run_script: {
