@@ -164,10 +164,10 @@ def _profile_too_many_bytes(pack: Pack) -> Iterator[Problem]:
                 shapes.input_schema(pack, tool), mixed_in if profile.hide_mixins else frozenset()
             )
             listed = {"name": tool.name, "description": tool.description, "inputSchema": schema}
-            tools.append(ListedTool(tool.group, tool.policy.effect, mixed_in, listed))
+            tools.append(ListedTool(tool.group, tool.policy.effect, mixed_in, shapes.spare_parameters(tool), listed))
         for form, listing, most in (
             ("", [tool.descriptor for tool in tools], profile.max_bytes),
-            (" with text results", lean_listing(tools), profile.max_text_bytes),
+            (" with text results", lean_listing(tools, has_workers=True), profile.max_text_bytes),
         ):
             size = len(json.dumps(listing, ensure_ascii=False, separators=(",", ":")).encode())
             if most is not None and size > most:

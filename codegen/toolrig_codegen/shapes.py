@@ -8,7 +8,7 @@ from toolrig_codegen.model import NamedType, Pack, Shape, Tool
 
 UNIONS = ("anyOf", "oneOf")
 # Keys that mean something to toolrig alone.
-_OUR_KEYS = ("aliases", "text", "sensitive", "sub_agents", "deprecated_values")
+_OUR_KEYS = ("aliases", "text", "sensitive", "sub_agents", "lean", "deprecated_values")
 # Types that contain each other could otherwise unfold in every order.
 _MOST_NESTED_RECURSIVE_TYPES = 3
 _JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", type(None): "null"}
@@ -150,6 +150,11 @@ def published(shape: Shape) -> Shape:
     if "type" not in plain and len(types(plain)) == 1:
         plain = {"type": types(plain)[0], **plain}
     return {key: value for key, value in plain.items() if key not in ("discriminator", "propertyNames")}
+
+
+def spare_parameters(tool: Tool) -> list[str]:
+    """The tool's own parameters that the lean tool list leaves out."""
+    return [name for name, shape in tool.input["properties"].items() if not shape.get("lean", True)]
 
 
 def mixin_parameters(pack: Pack, tool: Tool) -> dict[str, Shape]:

@@ -35,6 +35,7 @@ errors:
   not_undoable: There is no such change left to undo.
 
 types:
+  Side: {type: string, enum: [before, after]}
   Tolerance: {type: string, enum: [exact, trailing_space, indentation]}
   PatchAction: {type: string, enum: [created, modified, deleted, renamed]}
   TextEdit:
@@ -44,7 +45,7 @@ types:
       new: {type: string, aliases: [new_string, new_text], description: Its replacement.}
       replace_all: {type: boolean, default: false, description: Replace every match.}
       symbol: {type: string, minLength: 1, maxLength: 500, description: "Instead of old, a whole Class.method."}
-      insert: {type: string, enum: [before, after], description: Put new beside it.}
+      insert: {$ref: Side, description: Put new beside it.}
     required: [new]
 
   FileContent:

@@ -106,8 +106,8 @@ tools:
         file: {type: string, aliases: [path, file_path], description: A file with it.}
         position: {$ref: SourcePosition}
         symbol: {type: string, minLength: 1, description: "Its name, or `Class.member`."}
-        line: {type: integer, minimum: 0, description: "Its line, from 0."}
-        character: {type: integer, minimum: 0, default: 0, description: "Its UTF-16 column, from 0."}
+        line: {type: integer, minimum: 0, lean: false, description: "Its line, from 0."}
+        character: {type: integer, minimum: 0, default: 0, lean: false, description: "Its UTF-16 column, from 0."}
       required: [file]
     output:
       type: object
@@ -137,8 +137,8 @@ tools:
         file: {type: string, aliases: [path, file_path], description: A file with it.}
         position: {$ref: SourcePosition}
         symbol: {type: string, minLength: 1, description: "Its name, or `Class.member`."}
-        line: {type: integer, minimum: 0, description: "Its line, from 0."}
-        character: {type: integer, minimum: 0, default: 0, description: "Its UTF-16 column, from 0."}
+        line: {type: integer, minimum: 0, lean: false, description: "Its line, from 0."}
+        character: {type: integer, minimum: 0, default: 0, lean: false, description: "Its UTF-16 column, from 0."}
         offset: {type: integer, minimum: 0, default: 0, description: Results to skip.}
       required: [file]
     output:
@@ -171,8 +171,8 @@ tools:
         file: {type: string, aliases: [path, file_path], description: A file with it.}
         position: {$ref: SourcePosition}
         symbol: {type: string, minLength: 1, description: "Its name, or `Class.member`."}
-        line: {type: integer, minimum: 0, description: "Its line, from 0."}
-        character: {type: integer, minimum: 0, default: 0, description: "Its UTF-16 column, from 0."}
+        line: {type: integer, minimum: 0, lean: false, description: "Its line, from 0."}
+        character: {type: integer, minimum: 0, default: 0, lean: false, description: "Its UTF-16 column, from 0."}
       required: [file]
     output:
       type: object
@@ -261,8 +261,8 @@ tools:
         file: {type: string, aliases: [path, file_path], description: A file with it.}
         position: {$ref: SourcePosition}
         symbol: {type: string, minLength: 1, description: "Its name, or `Class.member`."}
-        line: {type: integer, minimum: 0, description: "Its line, from 0."}
-        character: {type: integer, minimum: 0, default: 0, description: "Its UTF-16 column, from 0."}
+        line: {type: integer, minimum: 0, lean: false, description: "Its line, from 0."}
+        character: {type: integer, minimum: 0, default: 0, lean: false, description: "Its UTF-16 column, from 0."}
         new_name: {type: string, minLength: 1, maxLength: 500, description: The name to give it.}
       required: [file, new_name]
     output:

@@ -120,7 +120,7 @@ tools:
         source_machine: {type: [string, "null"], default: null, description: Worker to copy from.}
         destination_machine: {type: [string, "null"], default: null, description: Worker to copy to.}
         overwrite: {type: boolean, default: false, description: Replace what is there.}
-        chunk_size: {type: [integer, "null"], default: null, minimum: 1, maximum: 67108864, description: Bytes per chunk; adapts if null.}
+        chunk_size: {type: [integer, "null"], default: null, minimum: 1, maximum: 67108864, lean: false, description: Bytes per chunk; adapts if null.}
       required: [source_path, destination_path]
     output: {$ref: Job}
     errors: [not_found, already_exists, not_a_file, not_a_directory, outside_workspace, denied_path]

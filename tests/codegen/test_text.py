@@ -95,6 +95,12 @@ def test_an_alias_is_unlisted_and_as_secret_as_its_parameter(project):
     assert "`count` cannot be an alias of `item`" in project.run("gen", exit_code=1)
 
 
+def test_a_parameter_can_be_kept_out_of_the_lean_list(project):
+    project.change("description: What to buy.", "lean: false, description: What to buy.")
+    spec = generated(project)
+    assert spec.spare_parameters == {"item"} and "lean" not in spec.input_schema["properties"]["item"]
+
+
 def test_the_lean_list_has_a_budget_of_its_own(project):
     profile = "{description: D, instructions: I, include: ['*'], mode: auto, max_bytes: 9000, max_text_bytes: 50}"
     project.write("schemas/profiles.yaml", f"profiles:\n  shop: {profile}\n")

@@ -13,6 +13,9 @@ import pytest
 from tests.files.trees import snapshot
 from toolrig import Caller, ToolError
 from toolrig.assembly import build_runtime
+from toolrig.core.instances import Instance
+from toolrig.engines.files.locks import PathLocks
+from toolrig.engines.files.tables import LOCKS
 from toolrig.files import changes
 from toolrig.settings.sources import Sources
 
@@ -209,3 +212,20 @@ def test_changes_that_depend_on_each_other_run_in_arrival_order(rig, workspace):
     running += [rig.start("file_undo"), rig.start("file_move", source_path="d", destination_path="e")]
     assert [future.result().code for future in running] == [None] * len(running)
     assert (workspace / "e/f").read_text() == "39\n"
+
+
+def test_two_calls_get_past_a_lock_that_their_own_server_failed_to_free(make_rig, workspace):
+    rig = make_rig()
+    runtime, served = rig.runtime, []
+    left_behind = (runtime.services.get(Instance).id, '["/a"]', os.fsencode(runtime.workspace.root))
+    runtime.store.rows(LOCKS, "INSERT INTO file_locks (instance, keys, workspace) VALUES (?, ?, ?)", left_behind)
+
+    async def change(name):
+        async with runtime.services.get(PathLocks).hold([runtime.workspace.resolve("a")]):
+            served.append(name)
+
+    async def both():
+        await asyncio.gather(change("first"), change("second"))
+
+    rig.run(both)
+    assert served == ["first", "second"]

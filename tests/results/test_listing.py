@@ -30,12 +30,32 @@ def test_the_lists_keep_their_budgets(lean, make_rig):
     assert len(listed(make_rig(results="text", profile="coding"))) <= 40
 
 
+def test_the_list_keeps_its_budget_over_http_where_workers_can_be_named(make_http):
+    tools = listed(make_http(results="text", http_auth="none").connect())
+    assert "machine" in tools["run_shell"]["inputSchema"]["properties"]
+    assert "`machine`" in tools["remote_manage"]["description"]
+    assert model_facing_bytes(tools.values()) <= 45_000
+
+
+def test_a_shared_parameter_is_explained_once_or_else_on_each_tool(lean, make_rig):
+    assert "logical_session_id" in listed(lean)["session_manage"]["description"]
+    without = listed(make_rig(results="text", without_groups=["sessions"]))
+    assert not undescribed(without["run_shell"])
+
+
+def test_a_command_can_be_given_a_purpose_and_a_key(lean):
+    tools = listed(lean)
+    for name in ("run_shell", "job_start"):
+        assert {"purpose", "idempotency_key"} <= tools[name]["inputSchema"]["properties"].keys()
+
+
 def test_it_has_every_own_parameter_in_terms_that_clients_keep(lean):
     for name, tool in listed(lean).items():
         spec, schema = lean.runtime.catalog.tools[name].spec, tool["inputSchema"]
         Draft202012Validator.check_schema(schema)
-        assert "outputSchema" not in tool and not undescribed(tool)
-        assert spec.input_schema["properties"].keys() - schema["properties"].keys() <= spec.mixin_parameters
+        assert "outputSchema" not in tool and set(undescribed(tool)) <= {"logical_session_id"}
+        left_out = spec.input_schema["properties"].keys() - schema["properties"].keys()
+        assert left_out - spec.mixin_parameters == spec.spare_parameters
         assert set(schema.get("required", ())) == set(spec.input_schema.get("required", ())) - spec.mixin_parameters
         for shape in shapes_in(schema):
             assert not isinstance(shape.get("type"), list) and None not in shape.get("enum", ()), name

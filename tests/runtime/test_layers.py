@@ -7,9 +7,11 @@ from typing import get_args
 import pytest
 
 import toolrig
+from toolrig.engines.checkpoints.states import Action
 from toolrig.engines.jobs.records import JobRecord
 from toolrig.engines.sessions.activity import ActivityEvent
 from toolrig.engines.sessions.sessions import Session
+from toolrig_generated.models.common import ChangedPath
 from toolrig_generated.models.jobs import Job
 from toolrig_generated.models.sessions import LogicalSession, SessionEvent
 
@@ -56,3 +58,7 @@ def test_a_keeper_from_before_an_upgrade_finds_its_late_import():
 def test_an_engine_stores_the_values_that_the_spec_lists(record, shape, key):
     """The runtime cannot import a pack's models, so it has its own types for these."""
     assert set(get_args(record.__annotations__[key])) == set(get_args(shape.model_fields[key].annotation))
+
+
+def test_the_history_names_changes_as_the_spec_does():
+    assert set(get_args(Action)) == set(get_args(ChangedPath.model_fields["action"].annotation))

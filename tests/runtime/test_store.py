@@ -5,6 +5,7 @@ import sqlite3
 import threading
 from contextlib import closing, contextmanager
 
+import anyio
 import pytest
 
 from tests.support.waiting import wait_for
@@ -93,6 +94,20 @@ def test_a_cancelled_caller_gets_the_outcome_and_is_cancelled_at_its_next_await(
 
     assert asyncio.run(cancel_midway())
     assert seen == ["claimed", "again"]
+
+
+def test_a_cancellation_that_was_put_off_still_ends_in_its_own_scope(store):
+    go_on = threading.Event()
+
+    async def caller():
+        with anyio.CancelScope() as scope:
+            scope.cancel()
+            asyncio.get_running_loop().call_later(0.05, go_on.set)
+            await store.run(go_on.wait)
+            await asyncio.sleep(0)
+        return scope.cancelled_caught
+
+    assert asyncio.run(caller())
 
 
 def test_sqlite_is_given_its_options_by_name(make_rig, monkeypatch):

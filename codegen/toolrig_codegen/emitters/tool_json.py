@@ -98,6 +98,7 @@ def _record(pack: Pack, tool: Tool) -> JsonObject:
 def _only_where_needed(pack: Pack, tool: Tool) -> JsonObject:
     keys: JsonObject = {"aliases": tool.aliases, "deprecations": list(_deprecations(pack, tool))}
     keys["parameter_aliases"] = list(aliases_in(shapes.unfold(pack, tool.input)))
+    keys["spare_parameters"] = shapes.spare_parameters(tool)
     keys["sensitive_from_a_person"] = [
         path for path, mark in shapes.sensitive_paths(pack, tool.input) if mark == "person"
     ]

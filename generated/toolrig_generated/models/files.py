@@ -239,5 +239,6 @@ class FileUndoOutput(Model):
     diff: str | None = None
 
 
+Side: TypeAlias = Literal["before", "after"]
 Tolerance: TypeAlias = Literal["exact", "trailing_space", "indentation"]
 PatchAction: TypeAlias = Literal["created", "modified", "deleted", "renamed"]

@@ -1,10 +1,11 @@
 """Editing a file by the name of a symbol, instead of by quoting its text."""
 
 import re
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from toolrig import ToolError
 from toolrig.engines.files.document import Document, Splice
+from toolrig_generated.models.files import Side
 from toolrig_handlers.shared.syntax.symbols import Outline, Symbol
 
 # In Rust `#[`, and in C `#define`, starts no comment.
@@ -15,7 +16,7 @@ class SymbolEdit(NamedTuple):
     name: str
     new: str
     # None puts `new` in the symbol's place.
-    insert: Literal["before", "after"] | None
+    insert: Side | None
 
 
 def symbol_splice(document: Document, edit: SymbolEdit) -> Splice:

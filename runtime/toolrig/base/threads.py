@@ -30,9 +30,9 @@ async def uninterrupted(running: asyncio.Future[Value]) -> Value:
     """
     try:
         return await asyncio.shield(running)
-    except asyncio.CancelledError:
+    except asyncio.CancelledError as cancellation:
         await _wait_out(running)
-        asyncio.get_running_loop().call_soon(_cancel_again, asyncio.current_task())
+        asyncio.get_running_loop().call_soon(_cancel_again, asyncio.current_task(), *cancellation.args)
         return running.result()
 
 
@@ -61,8 +61,9 @@ async def _wait_out(running: asyncio.Future[Value]) -> None:
     running.exception()
 
 
-def _cancel_again(task: asyncio.Task[Any] | None) -> None:
+def _cancel_again(task: asyncio.Task[Any] | None, message: object = None) -> None:
     # A time-out whose block has ended since has taken its cancellation back.
     if task and task.cancelling():
         task.uncancel()
-        task.cancel()
+        # An anyio scope knows its own cancellation by the message, and lets any other escape.
+        task.cancel(message)

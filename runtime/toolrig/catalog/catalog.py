@@ -85,8 +85,9 @@ class Catalog:
         for tool in self.listed.values():
             spec = tool.spec
             if not spec.is_for_apps_only:
+                listed = self.descriptor(spec)
                 for_models.append(
-                    ListedTool(tool.group, spec.policy.effect, spec.mixin_parameters, self.descriptor(spec))
+                    ListedTool(tool.group, spec.policy.effect, spec.mixin_parameters, spec.spare_parameters, listed)
                 )
             elif for_app_host:
                 for_apps.append(self.descriptor(spec))

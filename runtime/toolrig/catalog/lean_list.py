@@ -17,13 +17,17 @@ _KEYS_OF_TYPE = {
     "object": ("properties", "required", "additionalProperties", "maxProperties"),
 }
 # A model reads a limit as large as this only to ignore it.
-_ROOMY = {"maxLength": 100, "maxItems": 100, "maximum": 1000}
+_ROOMY = {"maxLength": 64, "maxItems": 50, "maximum": 1000}
+# These recur on most tools. Each needs no description of its own where a tool's description mentions it like this.
+_MENTIONS = {"logical_session_id": "logical_session_id", "machine": "`machine`"}
 
 
 class ListedTool(NamedTuple):
     group: str
     effect: Effect
     mixin_parameters: Collection[str]
+    # Its own parameters that the spec marks `lean: false`.
+    spare_parameters: Collection[str]
     # As the JSON listing has it.
     descriptor: JsonObject
 
@@ -31,26 +35,35 @@ class ListedTool(NamedTuple):
 def lean_listing(tools: Sequence[ListedTool], *, has_workers: bool = False) -> list[JsonObject]:
     """The tools' descriptors. A shared parameter is listed only where a model has a use for it."""
     keep_notes = {tool.group for tool in tools if tool.effect == "note"}
+    descriptions = " ".join(tool.descriptor["description"] for tool in tools)
+    explained = {name for name, mention in _MENTIONS.items() if mention in descriptions}
     listing = []
     for tool in tools:
-        unlisted = {"purpose", "explanation", "idempotency_key"}
+        unlisted = {"explanation"}
+        # A file change shows in its diff and can be undone. A command needs a reason, and must not run twice.
+        if tool.effect != "execute":
+            unlisted |= {"purpose", "idempotency_key"}
         # A read belongs to a task only where notes, such as todos, are kept by task.
         if tool.effect == "read" and tool.group not in keep_notes:
             unlisted.add("logical_session_id")
         if not has_workers:
             unlisted.add("machine")
-        listing.append(_lean_descriptor(tool, unlisted.intersection(tool.mixin_parameters)))
+        listing.append(_lean_descriptor(tool, unlisted.intersection(tool.mixin_parameters), explained))
     return listing
 
 
-def _lean_descriptor(tool: ListedTool, unlisted: Collection[str]) -> JsonObject:
+def _lean_descriptor(tool: ListedTool, unlisted: set[str], explained: set[str]) -> JsonObject:
     lean = {key: value for key, value in tool.descriptor.items() if key != "outputSchema"}
     schema = dict(lean["inputSchema"])
-    schema["properties"] = {name: shape for name, shape in schema["properties"].items() if name not in unlisted}
     required = [name for name in schema.pop("required", ()) if name not in tool.mixin_parameters]
     if required:
         schema["required"] = required
-    return {**lean, "inputSchema": lean_schema(schema)}
+    left_out = unlisted.union(tool.spare_parameters).difference(required)
+    schema["properties"] = {name: shape for name, shape in schema["properties"].items() if name not in left_out}
+    schema = lean_schema(schema)
+    for name in explained.intersection(tool.mixin_parameters, schema["properties"]):
+        schema["properties"][name].pop("description", None)
+    return {**lean, "inputSchema": schema}
 
 
 def lean_schema(shape: JsonObject, *, optional: bool = False) -> JsonObject:
@@ -80,7 +93,7 @@ def lean_schema(shape: JsonObject, *, optional: bool = False) -> JsonObject:
 def _goes_without_saying(key: str, value: Any) -> bool:
     """Limits that no sensible call breaks. One that does is told so."""
     if key in ("minimum", "exclusiveMinimum", "minLength", "minItems"):
-        return value in (0, 1)
+        return value in (0, 1) or value <= -_ROOMY["maximum"]
     if key in _ROOMY:
         return bool(value >= _ROOMY[key])
     return key == "additionalProperties" and value is False

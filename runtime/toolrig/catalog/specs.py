@@ -63,6 +63,8 @@ class ToolSpec:
     policy_cases: Mapping[str, Policy]
     remote: bool
     mixin_parameters: frozenset[str]
+    # Those that the lean tool list leaves out.
+    spare_parameters: frozenset[str]
     sensitive: tuple[tuple[str, ...], ...]
     sensitive_from_a_person: tuple[tuple[str, ...], ...]
     hidden_in_approvals: tuple[tuple[str, ...], ...]
@@ -106,6 +108,7 @@ class ToolSpec:
             policy_cases={value: Policy.from_json(case) for value, case in record["policy_cases"].items()},
             remote=record["remote"],
             mixin_parameters=frozenset(record["mixin_parameters"]),
+            spare_parameters=frozenset(record.get("spare_parameters", ())),
             sensitive=tuple(tuple(path) for path in record["sensitive"]),
             sensitive_from_a_person=tuple(tuple(path) for path in record.get("sensitive_from_a_person", ())),
             hidden_in_approvals=tuple(tuple(path) for path in record["hidden_in_approvals"]),

@@ -94,7 +94,9 @@ class PathLocks(Service):
     async def _take_over(self, row: sqlite3.Row) -> None:
         # The ticket keeps its place, so nobody touches those paths before the roll-back is through.
         sql = "UPDATE file_locks SET instance = ? WHERE ticket = ? AND instance = ? RETURNING ticket"
-        if await self._run(sql, self._instance.id, row["ticket"], row["instance"]):
+        is_ours = await self._run(sql, self._instance.id, row["ticket"], row["instance"])
+        # A ticket that this server left behind is ours for each of its waiters. Only the first may roll back.
+        if is_ours and row["ticket"] not in self._released:
             async with self._owning(row["ticket"]):
                 await in_thread(self.runtime.services.get(Journal).recover, row["ticket"])
 
