@@ -744,6 +744,8 @@ export type SessionProgress = {
 
 export type Severity = "error" | "warning" | "information" | "hint";
 
+export type Side = "before" | "after";
+
 export type SkillSummary = {
   name: string;
   description: string;
@@ -821,7 +823,7 @@ export type TextEdit = {
   new: string;
   replace_all?: boolean;
   symbol?: string;
-  insert?: "before" | "after";
+  insert?: Side;
 };
 
 export type Todo = {
