@@ -47,6 +47,7 @@ def test_an_sse_server_works_and_the_key_in_its_url_stays_hidden(rig, transport)
         assert "HTTP 404" in wrong.message
         rig.data("mcp_manage", **reach, url=f"http://127.0.0.1:{port}/sse?team=tea&api_key={KEY}")
         shown = [rig.data("mcp_manage", action=action, name="old") for action in ("get", "list")]
+        assert shown[0]["server"]["transport"] == "sse"
         assert shown[0]["server"]["url"].endswith("/sse?team=tea&api_key=[REDACTED]")
         assert KEY not in json.dumps([shown, wrong.data, rig.data("audit_tail")])
         assert text_of(rig, "old:echo", text=f"héllo {KEY}") == "héllo [REDACTED]"

@@ -35,6 +35,7 @@ class Connection:
     """One task holds the client from start to end, as the SDK's context managers require."""
 
     def __init__(self, runtime: Runtime, server: Server) -> None:
+        self.fell_back_to_sse = False
         self._server = server
         self._runtime = runtime
         self._mask = Mask(server.launch)
@@ -141,6 +142,7 @@ class Connection:
         except Exception:
             if self._client.done() or self._handshake.refusal not in _MAY_BE_SSE:
                 raise
+            self.fell_back_to_sse = True
             await self._stay_connected(over_sse(self._server.launch, self._handshake), "legacy")
 
     async def _stay_connected(self, transport: Transport, mode: Literal["auto", "legacy"] = "auto") -> None:

@@ -20,7 +20,12 @@ class Connections(Service):
         # Built first, so that it is closed after the servers have had their chance to exit.
         runtime.services.get(Processes)
         self._kept: dict[str, Connection] = {}
+        self._newest: dict[str, Connection] = {}
         self._ended_after_a_change: set[str] = set()
+
+    def fell_back_to_sse(self, server: Server) -> bool:
+        """Ask after an exchange with it."""
+        return self._newest[server.name].fell_back_to_sse
 
     def has_lost_state(self, server: Server) -> bool:
         """Whether an earlier call may have left state that ended with its connection."""
@@ -43,7 +48,7 @@ class Connections(Service):
                 if not await self._is_wanted(server):
                     raise
                 return await (await self._kept_for(server)).exchange(work, timeout_s, changes)
-        connection = Connection(self.runtime, server)
+        connection = self._connect(server)
         try:
             return await connection.exchange(work, timeout_s, changes)
         finally:
@@ -58,11 +63,15 @@ class Connections(Service):
     async def close(self) -> None:
         await asyncio.gather(*map(self.drop, list(self._kept)))
 
+    def _connect(self, server: Server) -> Connection:
+        self._newest[server.name] = Connection(self.runtime, server)
+        return self._newest[server.name]
+
     async def _kept_for(self, server: Server) -> Connection:
         while (kept := self._kept.get(server.name)) and not kept.serves(server):
             await self.drop(server.name)
         if kept is None:
-            kept = self._kept[server.name] = Connection(self.runtime, server)
+            kept = self._kept[server.name] = self._connect(server)
             self.runtime.spawn(self._keep_while_wanted(server, kept))
         return kept
 

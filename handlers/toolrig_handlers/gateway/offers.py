@@ -35,13 +35,15 @@ async def fetch_offer(call: Call, server: Server) -> tuple[Offer, str]:
             "prompts": await _all_pages(client.list_prompts, "prompts", left_out) if offered.prompts else [],
         }
 
-    lists = await call.service(Connections).exchange(server, everything)
+    connections = call.service(Connections)
+    lists = await connections.exchange(server, everything)
     mask = Mask(server.launch)
     offer = Offer(
         tools=mask.keeping_names(lists["tools"]),
         resources=mask(lists["resources"]),
         prompts=mask.keeping_names(lists["prompts"]),
         refreshed_at=call.runtime.clock(),
+        fell_back_to_sse=connections.fell_back_to_sse(server),
     )
     if not left_out:
         return offer, ""

@@ -33,6 +33,7 @@ class Offer(Model):
     resources: list[JsonObject]
     prompts: list[JsonObject]
     refreshed_at: float
+    fell_back_to_sse: bool = False
 
 
 class Server(Model):
@@ -47,7 +48,7 @@ class Server(Model):
         launch = self.launch
         return DownstreamServer(
             name=self.name,
-            transport=launch.transport,
+            transport="sse" if self.offer and self.offer.fell_back_to_sse else launch.transport,
             enabled=self.enabled,
             keep_alive=self.keep_alive,
             command=launch.command,

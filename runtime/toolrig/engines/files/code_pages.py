@@ -20,9 +20,11 @@ _OTHER_ALPHABETS = (
     "koi8-r",
     "koi8-u",
 )
-_LEAST_CONFIDENCE = 0.05
-# Windows-1252 wins a near tie, as in browsers.
-_NEAR_TIE = 0.7
+# Below either of these a guess is weak: good enough to show, but it rules out no other code page.
+_LEAST_CONFIDENCE = 0.2
+_LEAST_TELLING_BYTES = 8
+# Scores this close are a tie, which Windows-1252 wins, as in browsers.
+_TIE = 0.05
 _DECLARATION = re.compile(rb"coding|charset")
 
 
@@ -53,9 +55,11 @@ def _detect(sample: bytes) -> Guess:
         prefer_superset=True,
         compat_names=False,
     )
-    best, confidence = ranked[0]["encoding"] or WESTERN, ranked[0]["confidence"]
-    close = [each["encoding"] or WESTERN for each in ranked if each["confidence"] >= confidence * _NEAR_TIE]
-    if confidence < _LEAST_CONFIDENCE or WESTERN in close:
-        return Guess(WESTERN, tuple(codec for codec in close if codec in _MULTI_BYTE))
-    text = sample.decode(best, "replace")
-    return Guess(best, tuple(codec for codec in close if codec != best and sample.decode(codec, "replace") == text))
+    scores = {each["encoding"] or WESTERN: each["confidence"] for each in ranked}
+    best, confidence = next(iter(scores.items()))
+    western = scores.get(WESTERN, 0)
+    if confidence - western < _TIE:
+        return Guess(WESTERN, tuple(codec for codec in scores if scores[codec] > western))
+    if confidence < _LEAST_CONFIDENCE or sum(byte > 127 for byte in sample) < _LEAST_TELLING_BYTES:
+        return Guess(best, tuple(scores))
+    return Guess(best, tuple(codec for codec in scores if confidence - scores[codec] < _TIE))

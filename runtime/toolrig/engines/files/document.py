@@ -16,6 +16,8 @@ from toolrig.engines.files.encodings import Encoding, split_lines
 from toolrig.engines.files.lines import counterparts, ending_of
 from toolrig.text.advice import sentences
 
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
+
 
 class Splice(NamedTuple):
     """Put `new` in place of `Document.text[start:end]`."""
@@ -118,6 +120,9 @@ class Document:
                 "Use another character, or write the whole file again as UTF-8.",
             )
             raise ToolError("unencodable", message) from error
+        # Words that the file has already get the bytes that they have there, whatever its encoding.
+        if encoding.rivals and all(word in self.source for word in _BEYOND_ASCII.findall(text)):
+            return text
         for rival in encoding.rivals:
             with suppress(UnicodeEncodeError):
                 if text.encode(rival) != spelling:
