@@ -57,6 +57,49 @@ def test_what_a_read_gave_can_be_written_back(rig, workspace):
         assert edited(rig, workspace, source, {"symbol": symbol, "new": content}, name="a.ts") == source.encode()
 
 
+@pytest.mark.parametrize(
+    ("name", "source", "edit", "expected"),
+    [
+        (
+            "a.ts",
+            "class K {\n  /** Why. */\n  #m() {}\n}\n",
+            {"new": "#m(a) {}", "symbol": "#m"},
+            "class K {\n  /** Why. */\n  #m(a) {}\n}\n",
+        ),
+        (
+            "a.c",
+            "/* Why. */\nvoid m() {}\n",
+            {"new": "#if A\nvoid m() {}\n#endif"},
+            "/* Why. */\n#if A\nvoid m() {}\n#endif\n",
+        ),
+        (
+            "a.py",
+            "class K:\n    def m(): ...\n",
+            {"new": 'def m():\n    """Doc.\n    """\n    return """a\nb"""'},
+            'class K:\n    def m():\n        """Doc.\n        """\n        return """a\nb"""\n',
+        ),
+        (
+            "a.js",
+            "class K {\n  m() {}\n}\n",
+            {"new": "m() {\n  return `a\nb`;\n}"},
+            "class K {\n  m() {\n    return `a\nb`;\n  }\n}\n",
+        ),
+        ("a.js", "o = {\n  m() {},\n  n() {},\n};\n", {"new": ""}, "o = {\n  n() {},\n};\n"),
+        ("a.js", "o = {\n  m() {},\n};\n", {"new": "  m(a) {},\n"}, "o = {\n  m(a) {},\n};\n"),
+        ("a.js", "o = {\n  m() {},\n};\n", {"new": "n() {}", "insert": "after"}, "o = {\n  m() {},\n\n  n() {},\n};\n"),
+    ],
+)
+def test_comments_strings_and_commas_stay_right(rig, workspace, name, source, edit, expected):
+    assert edited(rig, workspace, source, {"symbol": "m", **edit}, name=name).decode() == expected
+
+
+@pytest.mark.parametrize(("name", "source"), [("a.ts", "const a = 1, b = 2;"), ("A.java", "class A { int a, b; }")])
+def test_one_of_several_names_in_a_statement_is_not_edited(rig, workspace, name, source):
+    (workspace / name).write_text(source)
+    assert "`old`" in rig.fails("no_match", "file_edit", path=name, edits=[{"symbol": "a", "new": ""}]).message
+    assert (workspace / name).read_text() == source
+
+
 def test_edits_of_both_kinds_apply_in_order(rig, workspace):
     edits = [{"old": "last", "new": "final"}, {"symbol": "final", "new": "x = 1"}, {"old": "x = 1", "new": "x = 2"}]
     assert edited(rig, workspace, SOURCE, *edits).endswith(b"\n\n\nx = 2")

@@ -43,6 +43,8 @@ class Symbol:
     # From 1 for a symbol that is inside no other.
     depth: int
     is_variable: bool
+    # One statement declares it with others, as in `let a, b`.
+    is_one_of_several: bool
     # Offsets in the text. `start` is at its first decorator, and `comment_start` at the comment above that, if any.
     comment_start: int
     start: int
@@ -152,6 +154,7 @@ def _symbol(node: "SgNode", text: str, outer: Symbol | None, *, is_variable: boo
         dotted=f"{outer.dotted}.{name}" if outer else name,
         depth=outer.depth + 1 if outer else 1,
         is_variable=is_variable and function is None,
+        is_one_of_several=_is_one_of_several(node),
         comment_start=_comment_start(first, text),
         start=start,
         end=end,
@@ -159,6 +162,12 @@ def _symbol(node: "SgNode", text: str, outer: Symbol | None, *, is_variable: boo
         last_line=first_line + text.count("\n", start, end),
         header=_header(node, function or node, text),
     )
+
+
+def _is_one_of_several(node: "SgNode") -> bool:
+    statement = node.parent() if node.kind() == "variable_declarator" else node
+    children = statement.named_children() if statement else []
+    return sum(child.kind() == "variable_declarator" for child in children) > 1
 
 
 def _name_of(node: "SgNode") -> str:
