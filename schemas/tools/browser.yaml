@@ -194,6 +194,8 @@ tools:
   browser_session:
     description: Start, list or close browsers; cleanup closes all. Each is isolated unless profile_id keeps its logins.
     effect: execute
+    # The one file that it writes holds logins, which must not become a change with a diff.
+    checkpoint: false
     scopes: [browser:use]
     cases:
       action:
