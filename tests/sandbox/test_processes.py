@@ -30,7 +30,8 @@ def test_commands_behave_as_on_the_host(rig, sh, workspace):
     (left,) = rig.data("run_shell", command="sleep 600 &")["still_running"]
     sh(f"kill {left['pid']}")
     rig.fails("timeout", "run_shell", command=f"{ESCAPING} wait", timeout_s=1)
-    assert sh("cat /proc/[0-9]*/comm; true").split() == ["cat", "bash"]
+    # A shell that died with its `nsenter` is a zombie until the host's init collects it.
+    wait_for(lambda: sh("cat /proc/[0-9]*/comm; true").split() == ["cat", "bash"], "only this command to be left")
     job = rig.data("job_start", command="(until [ -e /tmp/go ]; do sleep 0.05; done; echo late) &")["job_id"]
     assert rig.data("job_tail", job_id=job, wait_s=60)["job"]["status"] == "succeeded"
     sh("touch /tmp/go")
