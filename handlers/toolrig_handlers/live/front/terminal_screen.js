@@ -12,6 +12,7 @@ const WIDE =
   /([\u1100-\u115f\u2e80-\u303e\u3041-\u3098\u309b-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe6f\uff01-\uff60\uffe0-\uffe6\u{20000}-\u{3fffd}]|\p{Emoji_Presentation})/u;
 // As in styles/8-screens.css.
 const [ROW_PX, PADDING_PX] = [18, 8];
+const ROWS_ABOVE_CURSOR = 5;
 
 /** @param {HTMLElement} input It stays at the cursor, where an input method shows its choices. */
 export function terminalScreen(input) {
@@ -25,7 +26,7 @@ export function terminalScreen(input) {
 
   /** Scrolled to the end, unless the screen is higher than the room and that would hide the cursor. */
   function restingTop() {
-    return Math.min(element.scrollHeight - element.clientHeight, cursorLine * ROW_PX);
+    return Math.min(element.scrollHeight - element.clientHeight, Math.max(0, cursorLine - ROWS_ABOVE_CURSOR) * ROW_PX);
   }
 
   /** @param {TerminalScreen} screen */
