@@ -56,6 +56,24 @@ def test_what_a_hook_serves_needs_one_of_its_groups_scopes(tracker_pack, make_ri
         stranger.run(stranger.client.read_resource, "other://thing")
 
 
+def test_what_a_hook_serves_reaches_the_owner_and_is_audited_once(tracker, make_rig):
+    assert tracker.run(tracker.client.read_resource, "other://thing").contents[0].text == "from the hook"
+    reader, stranger = with_scopes(make_rig, "issues:read"), with_scopes(make_rig)
+    reader.run(reader.client.read_resource, "other://second")
+    with pytest.raises(MCPError, match="needs the scope"):
+        stranger.run(stranger.client.read_resource, "other://third")
+    with pytest.raises(MCPError, match="Unknown prompt"):
+        tracker.run(tracker.client.get_prompt, "absent", {})
+    assert [
+        (one["event"], one["tool"], one["ok"], one.get("code")) for one in tracker.data("audit_tail")["entries"]
+    ] == [
+        ("resource_read", "other://thing", True, None),
+        ("resource_read", "other://second", True, None),
+        ("resource_read", "other://third", False, "insufficient_scope"),
+        ("prompt_get", "absent", False, "invalid_argument"),
+    ]
+
+
 def test_an_enum_argument_is_completed(tracker):
     answer = tracker.run(tracker.client.complete, types.PromptReference(name="triage"), {"name": "tone", "value": "b"})
     assert answer.completion.values == ["brief", "blunt"]

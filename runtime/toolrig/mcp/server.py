@@ -20,6 +20,7 @@ from toolrig.mcp.content import to_call_result, to_list_result
 from toolrig.mcp.elicitation import asks_by_reply
 from toolrig.mcp.exchange import Exchange, SuspendedCalls
 from toolrig.mcp.extending import extend, hooks_of
+from toolrig.mcp.hook_audit import audit_hooks
 from toolrig.mcp.instructions import instructions
 
 Context: TypeAlias = ServerRequestContext[Any, Any]
@@ -48,6 +49,7 @@ def build_server(runtime: Runtime, identify: Identify = local_owner, *, cancels_
     # The SDK's only middleware opens a tracing span for each message. The pipeline opens one for each call.
     server.middleware.clear()
     extend(server, hooks_of(runtime, identify))
+    audit_hooks(server, runtime, identify)
     # It answers by itself, so any later middleware must go in front of it.
     server.middleware.append(partial(tools.call_directly, server))
     return server
