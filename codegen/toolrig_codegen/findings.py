@@ -1,7 +1,9 @@
 """What `lint` and `breaking` find, and the waivers that let one finding pass."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 from toolrig_codegen.documents import Steps
@@ -36,7 +38,8 @@ def without_waived(pack: Pack, findings: Iterable[Finding]) -> list[Finding]:
     return sorted({finding for finding in findings if (finding.rule, finding.subject) not in waived})
 
 
-def waiver_entries(findings: Iterable[Finding]) -> str:
-    """YAML for a spec file. It does not load until each entry has been given a reason."""
-    entries = [f'  - {{rule: {finding.rule}, for: "{finding.subject}", reason: ""}}' for finding in findings]
+def waiver_entries(findings: Iterable[Finding], reason: str = "") -> str:
+    """YAML for a spec file. It does not load until each entry has a reason."""
+    quoted = partial(json.dumps, ensure_ascii=False)
+    entries = [f"  - {{rule: {one.rule}, for: {quoted(one.subject)}, reason: {quoted(reason)}}}" for one in findings]
     return "\n".join(["waivers:", *dict.fromkeys(entries)])

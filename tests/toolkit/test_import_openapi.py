@@ -132,6 +132,14 @@ def test_the_handlers_pass_strict_mypy(project):
     assert run.returncode == 0, run.stdout
 
 
+def test_what_is_still_to_write_fails_neither_lint_nor_contract_tests(project):
+    project.run("lint")
+    assert '{rule: EXAMPLE_MISSING, for: "list_pets", reason: "As imported."}' in project.read("schemas/tools/pets.yaml")
+    command = [sys.executable, "-m", "pytest", "-q", "-k", "(refused and list_pets) or published"]
+    done = subprocess.run(command, cwd=project.root, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+
+
 def test_query_and_header_parameters(pets, api):
     api.answer = (200, [{"id": 1, "name": "Rex", "colour": "red"}])
     found = data(pets, "list_pets", tag=["a&b", "c"], ids=[1, 2], filter={"age": {"gt": 3}}, sold=False, X_Trace="t")

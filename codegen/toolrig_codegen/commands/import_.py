@@ -46,7 +46,7 @@ def mcp(context: click.Context, file: Path | None, group: str | None) -> None:
     draft = _draft(project, group, name)
     mcp_tools.import_tools(draft, tools)
     _report(draft)
-    click.echo("Next, fill in the handlers. `toolrig lint` lists the descriptions and examples to write.")
+    click.echo("Next, fill in the handlers.")
 
 
 @command.command()
@@ -67,7 +67,6 @@ def openapi(file: Path, tags: tuple[str, ...], operations: tuple[str, ...], grou
     _report(draft)
     prefix = f"{project.command}_{draft.group}".upper()
     click.echo(f"The API's address is {prefix}_BASE_URL, and its secret {prefix}_TOKEN.")
-    click.echo("`toolrig lint` lists the descriptions and examples to write.")
 
 
 def _draft(project: Project, group: str | None, source_name: str) -> "Draft":
@@ -83,3 +82,7 @@ def _report(draft: "Draft") -> None:
     click.echo(f"Imported {len(draft.tools)} tools into {files}.")
     if draft.losses:
         click.echo("\n  ".join(["What could not be expressed:", *draft.losses]))
+    if draft.has_waivers:
+        click.echo("The waivers at the spec's end list the examples and descriptions that are still to write.")
+    if draft.open_findings:
+        click.echo(f"Findings of `toolrig lint` to mend or waive before `make test` passes: {draft.open_findings}.")

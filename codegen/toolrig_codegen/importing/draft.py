@@ -42,6 +42,9 @@ class Draft:
         self.tools: dict[str, JsonObject] = {}
         self.scopes: dict[str, str] = {}
         self.losses: list[str] = []
+        # What `lint` makes of the saved spec.
+        self.has_waivers = False
+        self.open_findings = 0
         self._type_names: dict[str, str] = {}
         self._taken = {name for tool in pack.operations() for name in (tool.name, *tool.aliases)}
         if not project.standalone and not project.is_core:
