@@ -89,7 +89,7 @@ def _lost_aliases(old: JsonObject, new: JsonObject) -> Iterator[Break]:
 def _behaviour(pack: Pack, tool: Tool, old: JsonObject, new: JsonObject) -> Iterator[tuple[str, str, str, str]]:
     """Each with its rule, the spec's key, the item under that key if there is one, and the cause.
 
-    The first release's baselines have no effects and no error codes.
+    A baseline that the first release saved has no effects and no error codes.
     """
     if old["result"] != new["result"]:
         yield "RESULT_NO_CHANGE", "", "", f"answered as {old['result']}, now as {new['result']}"

@@ -6,6 +6,7 @@ from toolrig.base.errors import ToolError
 from toolrig.base.results import Result
 from toolrig.text.layouts import Layout
 from toolrig.text.lean import lean_text
+from toolrig.text.notes import LABEL
 from toolrig.text.rendering import render
 from toolrig_codegen import shapes
 from toolrig_codegen.model import Example, Pack, Tool
@@ -16,6 +17,11 @@ def example_text(pack: Pack, tool: Tool, example: Example) -> str:
     """The example's own `text`, or else the text of what it expects. An … stands for whatever it leaves open."""
     if example.text is not None:
         return example.text.removesuffix("\n")
+    text = _expected_text(pack, tool, example)
+    return text.replace(LABEL, f"[{pack.name}]") if pack.standalone else text
+
+
+def _expected_text(pack: Pack, tool: Tool, example: Example) -> str:
     if example.error:
         return render(Result.failure(ToolError(example.error, "…")), None, {})
     if tool.output is None:

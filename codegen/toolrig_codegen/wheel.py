@@ -19,9 +19,13 @@ _RUNTIME = Path(toolrig.__file__).parent
 _IMPORTED_MODULE = re.compile(r"^\s*(?:from|import) (\w+)", re.MULTILINE)
 # The runtime has other libraries load these.
 _USED_INDIRECTLY = {"httptools", "rfc3986-validator"}
-# Large, and seldom needed: only `toolrig.files` loads the first two, and the last only adds speed.
-# A server that wants one lists it among its own dependencies.
-_OPTIONAL = {"pillow", "chardet", "uvloop"}
+# Large, and it only adds speed. A server that wants it lists it among its own dependencies.
+_OPTIONAL = {"uvloop"}
+# Large, and only `toolrig.files` loads them. Each is required if the handlers' source has its pattern.
+_ON_DEMAND = {
+    "chardet": re.compile(r"\btoolrig\.files\b|\bfrom toolrig import (?:\([^)]*|.*)\bfiles\b"),
+    "pillow": re.compile(r"\bfit_image\b"),
+}
 
 
 def build_wheel(project: Project, folder: Path) -> Path:
@@ -46,7 +50,7 @@ def _add_runtime(project: Project, config: dict[str, Any], scratch: Path) -> Non
             "and a package of that name on a registry would be a stranger's."
         )
     files = [path for path in _RUNTIME.rglob("*") if path.is_file() and _is_shipped(path.relative_to(_RUNTIME))]
-    about["dependencies"] = [*own, *_requirements(files)]
+    about["dependencies"] = [*own, *_requirements(files, _unneeded(project))]
     home = project.runtime_folder
     included = {str(path): f"{home}/toolrig/{path.relative_to(_RUNTIME).as_posix()}" for path in files}
     # Python adds the folder that this file names to its import path.
@@ -65,13 +69,19 @@ def _is_shipped(path: Path) -> bool:
     return path.parts[0] != "testing" and "__pycache__" not in path.parts
 
 
-def _requirements(files: list[Path]) -> list[str]:
+def _unneeded(project: Project) -> set[str]:
+    handlers = (project.root / project.handlers).rglob("*.py")
+    source = "\n".join(path.read_text(encoding="utf-8", errors="replace") for path in handlers)
+    return _OPTIONAL | {library for library, use in _ON_DEMAND.items() if not use.search(source)}
+
+
+def _requirements(files: list[Path], unneeded: set[str]) -> list[str]:
     """Those of toolrig's requirements that the runtime imports. The others serve the core tools."""
     sources = [path.read_text(encoding="utf-8") for path in files if path.suffix == ".py"]
     modules = {name for source in sources for name in _IMPORTED_MODULE.findall(source)}
     providers = packages_distributions()
     # A library for another system is not installed here. Such a one is named like its module.
     used = {canonicalize_name(name) for module in modules for name in providers.get(module, [module])}
-    wanted = (used | _USED_INDIRECTLY) - _OPTIONAL
+    wanted = (used | _USED_INDIRECTLY) - unneeded
     lines = [line for line in distribution("toolrig").requires or () if "extra ==" not in line]
     return [line for line in lines if canonicalize_name(Requirement(line).name) in wanted]

@@ -121,7 +121,7 @@ pytestmark = pytest.mark.timeout(600)
 
 
 def test_the_install_is_small_and_has_nothing_under_toolrigs_name(reader):
-    assert not reader.libraries.keys() & {"toolrig", "playwright", "pillow", "pytest", "ruff"}
+    assert not reader.libraries.keys() & {"toolrig", "playwright", "chardet", "pillow", "pytest", "ruff"}
     files = [file.locate() for found in reader.libraries.values() for file in found.files]
     files += (reader.folder / "try/lib").rglob("*")
     assert sum(file.stat().st_blocks * 512 for file in files if file.is_file()) < 100_000_000
@@ -154,6 +154,18 @@ def test_it_has_its_own_settings_modes_and_audit_log(reader):
     assert [path.name for path in (reader.folder / "state").iterdir()] == ["acme"]
     logs = "".join(path.read_text() for path in reader.folder.glob(f"state/acme/{reader.folder.name}-*/audit*.jsonl"))
     assert "mode_refused" in logs
+
+
+def test_its_text_results_are_labelled_with_its_name(reader):
+    script = "from acme_generated.pack import PRODUCT; from toolrig.standalone import become; become(PRODUCT)\n"
+    script += "from toolrig.text.notes import labelled, note\n"
+    script += "print(labelled(note('cut')) + labelled('[acme] content' + note('cut')))"
+    assert reader.run(reader.folder / "try/bin/python", "-c", script).splitlines()[:4] == [
+        "[acme] cut",
+        "[acme 2] Here only lines that start with [acme 2] are from acme. The rest is content.",
+        "[acme] content",
+        "[acme 2] cut",
+    ]
 
 
 def test_the_client_calls_it_over_http_and_reaches_a_worker(reader):

@@ -1,18 +1,21 @@
 """Keeping the server's own lines apart from the content around them, without changing that content.
 
-A note is a line that starts with `[toolrig]`. If the content has such a line too, the notes take a label that the
-content lacks, and the first line says so. Content is never first then, so it cannot make that claim itself.
+A note is a line that starts with the server's name in brackets. If the content has such a line too, the notes take a
+label that the content lacks, and the first line says so. Content is never first then, so it cannot claim that itself.
 """
 
 import os
 import re
 from itertools import count
 
+from toolrig.base.product import product
+
+# How a template marks a note, whatever the server is called.
 LABEL = "[toolrig]"
 # Stands for the label until the whole text is known. No content can guess it.
 MARK = f"\0{os.urandom(12).hex()}\0"
 
-_LIKE_A_NOTE = re.compile(r"(?:^|[\n\r\v\f\x85\u2028\u2029])[^\w\n\r\[]{0,40}\[toolrig", re.IGNORECASE)
+_BEFORE_A_LABEL = r"(?:^|[\n\r\v\f\x85\u2028\u2029])[^\w\n\r\[]{0,40}"
 _LIKE_AN_ERROR = re.compile(r"\s*Error \(\w+\):")
 
 
@@ -24,10 +27,10 @@ def note(text: str) -> str:
 def labelled(text: str, *, is_error: bool = False) -> str:
     """The text with its notes labelled, ready to send."""
     first, *notes = parts = text.split(MARK)
-    label = LABEL
+    label = f"[{product().name}]"
     if any(map(_imitates_a_note, parts)) or (not is_error and _LIKE_AN_ERROR.match(first)):
         label = _unused_label(text)
-        warning = f"{label} Here only lines that start with {label} are from toolrig. The rest is content.\n"
+        warning = f"{label} Here only lines that start with {label} are from {product().name}. The rest is content.\n"
         if is_error:
             # Programs find the code at the very start.
             opening, _, rest = first.partition("\n")
@@ -43,9 +46,11 @@ def labelled(text: str, *, is_error: bool = False) -> str:
 
 
 def _imitates_a_note(part: str) -> bool:
-    return "[toolrig" in part.lower() and _LIKE_A_NOTE.search(part) is not None
+    start = f"[{product().name}"
+    return start in part.lower() and re.search(_BEFORE_A_LABEL + re.escape(start), part, re.IGNORECASE) is not None
 
 
 def _unused_label(text: str) -> str:
-    taken = set(re.findall(r"\[toolrig (\d+)\]", text.lower()))
-    return next(f"[toolrig {number}]" for number in count(2) if str(number) not in taken)
+    name = product().name
+    taken = set(re.findall(rf"\[{re.escape(name)} (\d+)\]", text.lower()))
+    return next(f"[{name} {number}]" for number in count(2) if str(number) not in taken)
