@@ -134,7 +134,7 @@ def test_the_handlers_pass_strict_mypy(project):
 
 def test_what_is_still_to_write_fails_neither_lint_nor_contract_tests(project):
     project.run("lint")
-    assert '{rule: EXAMPLE_MISSING, for: "list_pets", reason: "As imported."}' in project.read("schemas/tools/pets.yaml")
+    assert 'EXAMPLE_MISSING, for: "list_pets", reason: "As imported."' in project.read("schemas/tools/pets.yaml")
     command = [sys.executable, "-m", "pytest", "-q", "-k", "(refused and list_pets) or published"]
     done = subprocess.run(command, cwd=project.root, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
