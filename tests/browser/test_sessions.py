@@ -117,6 +117,23 @@ def test_sessions_are_isolated_unless_state_is_saved_and_loaded(browse, make_rig
     assert rig.data("browser_session", action="list") == {"sessions": [], "cleanup_pending": []}
 
 
+def test_no_diff_of_the_history_shows_a_saved_login(browse, make_rig, loopback_site, workspace):
+    rig = make_rig()
+    mark = rig.data("checkpoint", action="create")["checkpoint_id"]
+    session = browse(rig, url=loopback_site.url + "/login")
+    session.act(*LOG_IN)
+    session.close(save_storage_state_path="state.json")
+    assert '"ada"' in (workspace / "state.json").read_text()
+    (workspace / "recipes.json").write_text('{"cookies": ["ginger"]}')
+    copied = rig.data("run_shell", command="tr -d ' \\n' < state.json > copy.txt")["change_id"]
+
+    files = {file["path"]: file for file in rig.data("checkpoint", action="diff", checkpoint_id=mark)["files"]}
+    assert "ginger" in files["recipes.json"]["diff"]
+    for path in ("state.json", "copy.txt"):
+        assert files[path]["diff"] == "" and "not shown" in files[path]["note"]
+    assert '"ada' not in json.dumps(rig.data("file_undo", change_id=copied))
+
+
 @pytest.mark.parametrize("victim", ["driver", "browser"])
 def test_a_crash_is_reported_and_the_next_start_works(victim, browse, make_rig):
     rig = make_rig()

@@ -116,3 +116,14 @@ def test_bad_requests_change_nothing(rig, file):
     assert file.read_bytes() == before
     file.write_text('{\n"cells": [\n<<<<<<< HEAD\n')
     assert "line 3" in rig.fails("unreadable_document", "file_read", path="a.ipynb", view="document").message
+
+
+@pytest.mark.parametrize(
+    ("opening", "code", "cause"),
+    [("[],", "too_large", "commas and brackets"), ("[", "unreadable_document", "nested too deeply")],
+)
+def test_json_that_would_hold_up_the_server_is_refused(rig, file, opening, code, cause):
+    file.write_text('{"cells": [], "metadata": [' + opening * 2_000_000 + "[]]}")
+    assert cause in rig.fails(code, "file_read", path="a.ipynb", view="document").message
+    assert cause in rig.fails(code, "image_view", path="a.ipynb").message
+    assert cause in rig.fails(code, "notebook_edit", path="a.ipynb", action="insert", source="").message

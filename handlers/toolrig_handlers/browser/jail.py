@@ -84,7 +84,7 @@ def storage_state_target(workspace: Workspace, path: str) -> Location:
 
 
 def write_storage_state(workspace: Workspace, path: str, state: StorageState) -> Location:
-    """It holds logins, so only its owner may read it, and no copy goes to the undo history."""
+    """It holds logins, so only its owner may read it, and writing it is no change of the call's."""
     location = storage_state_target(workspace, path)
     location.replace(json.dumps(state, indent=1).encode(), mode=0o600)
     return location

@@ -11,7 +11,7 @@ from toolrig import Location, ToolError
 from toolrig.base.threads import in_thread
 from toolrig.engines.files import encodings
 from toolrig.engines.files.limits import MEGABYTE
-from toolrig_handlers.files.notebooks.notebook import fault_in
+from toolrig_handlers.files.notebooks.notebook import fault_in, has_too_many_values
 
 _MOST_NAMED = 5
 
@@ -32,6 +32,8 @@ def _check_json(text: str) -> object:
 
 
 def _check_notebook(text: str) -> None:
+    if has_too_many_values(text):
+        return
     if fault := fault_in(_check_json(text)):
         raise ValueError(fault)
 

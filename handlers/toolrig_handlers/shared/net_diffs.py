@@ -1,5 +1,9 @@
-"""What the history holds, as diffs and line counts. A denied file's content is never shown. These functions block."""
+"""What the history holds, as diffs and line counts. These functions block.
 
+The content of a denied file, or of a browser's saved login, is never shown.
+"""
+
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,6 +20,8 @@ from toolrig.jail.workspace import printable
 _LONGEST_DIFF = 4_000_000
 # Matching two files' lines takes about a second for this product of their numbers of lines.
 _MOST_LINE_PAIRS = 40_000_000_000
+_START_OF_A_LOGIN = re.compile(r'\s*\{\s*"(?:cookies|origins)"\s*:\s*\[')
+_NOT_SHOWN = "its content is not shown, as it may hold secrets"
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +62,8 @@ def diff_text(contents: Contents, file: FileDiff) -> str:
     if not file.is_open:
         return ""
     old, new = (_bytes(contents, _digest(state)) for state in (file.before, file.after))
+    if any(_is_saved_login(encodings.decode(data) or "") for data in (old, new)):
+        return ""
     path = printable(file.path)
     return diffs.of_file(file.before and path, file.after and path, old, new, _LONGEST_DIFF)
 
@@ -86,7 +94,7 @@ def remark(workspace: Workspace, contents: Contents, file: FileDiff) -> str:
         kinds = (_in_words(details) for details in (before, after) if details.kind != "nothing")
         remarks.append(", now ".join(dict.fromkeys(kinds)))
     elif workspace.is_denied(file.path):
-        remarks.append("its content is not shown, as it may hold secrets")
+        remarks.append(_NOT_SHOWN)
     elif file.is_open:
         remarks.append(_compared(contents, _digest(file.before), _digest(file.after))[2])
     return "; ".join(filter(None, remarks))
@@ -105,6 +113,8 @@ def _compared(contents: Contents, old_digest: str, new_digest: str) -> tuple[int
     old, new = (encodings.decode(_bytes(contents, digest)) for digest in (old_digest, new_digest))
     if old is None or new is None:
         return 0, 0, "binary"
+    if _is_saved_login(old) or _is_saved_login(new):
+        return 0, 0, _NOT_SHOWN
     old_lines, new_lines = encodings.split_lines(old), encodings.split_lines(new)
     note = ""
     if old == new and old_digest and new_digest:
@@ -119,6 +129,11 @@ def _compared(contents: Contents, old_digest: str, new_digest: str) -> tuple[int
 
         common = LCSseq.similarity(old_lines, new_lines)
     return len(new_lines) - common, len(old_lines) - common, note
+
+
+def _is_saved_login(text: str) -> bool:
+    """A browser's storage state. It can have any name, and its cookies fit no pattern of a secret."""
+    return bool(_START_OF_A_LOGIN.match(text)) and '"cookies"' in text and '"origins"' in text
 
 
 def _digest(state: State) -> str:

@@ -12,6 +12,8 @@ Cell = dict[str, Any]
 
 _DECODER = json.JSONDecoder()
 _BETWEEN_VALUES = re.compile(r"[\s,:]*")
+# Parsing stops the whole server while it lasts, and a value of three bytes takes some 80 in memory.
+_MOST_VALUES = 4_000_000
 
 
 class Span(NamedTuple):
@@ -31,8 +33,13 @@ class Notebook:
         mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
         try:
             text = data[len(mark) :].decode()
+            if has_too_many_values(text):
+                message = f"{path} has over {_MOST_VALUES:,} commas and brackets. Clear its outputs, or split it."
+                raise ToolError("too_large", message)
             top = json.loads(text)
-        except (ValueError, RecursionError) as error:
+        except RecursionError as error:
+            raise ToolError("unreadable_document", f"{path} is nested too deeply to be read as a notebook.") from error
+        except ValueError as error:
             message = f"{path} is not a notebook, as it is not valid JSON in UTF-8: {error}. A plain read shows it."
             raise ToolError("unreadable_document", message) from error
         if fault := fault_in(top):
@@ -80,6 +87,11 @@ class Notebook:
         gap = _BETWEEN_VALUES.match(self.text, position)
         assert gap
         return gap.end()
+
+
+def has_too_many_values(text: str) -> bool:
+    """Judged without parsing, so commas and brackets inside strings count too."""
+    return sum(map(text.count, ",[{")) > _MOST_VALUES
 
 
 def fault_in(top: object) -> str | None:
