@@ -16,7 +16,7 @@ INPUTS := $(HERE)/pyproject.toml $(HERE)/constraints.txt
 install = cd "$(ROOT)" && { { test -x "$(BIN)/pip" || $(PYTHON) -m venv .venv; } && \
 	"$(BIN)/python" -m pip install --quiet -c constraints.txt -e ".$(1)"; } </dev/null >&2 && touch "$@"
 
-.PHONY: run gen bytecode check test conformance clients bench lint format docs pins
+.PHONY: run gen bytecode check test conformance clients windows bench lint lint-platforms format docs pins
 
 # To serve another folder, run `make -f path/to/Makefile run` there. With -C, make itself prints on stdout.
 run: $(VENV)/.plain
@@ -43,6 +43,10 @@ conformance: $(VENV)/.dev $(NODE)/node_modules/.installed
 clients: $(VENV)/.dev $(AGENT_CLIENTS)/node_modules/.installed bytecode
 	@cd "$(ROOT)" && "$(BIN)/python" -m tests.agent_clients $(ARGS)
 
+# Needs Wine, MinGW, micromamba and uv: see docs/platforms.md.
+windows:
+	"$(ROOT)/tests/portable/under_wine.sh" $(ARGS)
+
 bench: $(VENV)/.dev $(NODE)/node_modules/.installed
 	@cd "$(ROOT)" && "$(BIN)/python" -m tests.bench $(ARGS)
 
@@ -54,6 +58,11 @@ lint: $(VENV)/.dev
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
+
+# Each keeps a cache of its own, or every run would start from nothing. The warden is a program for Linux alone.
+lint-platforms: $(VENV)/.dev
+	"$(BIN)/mypy" --platform win32 --cache-dir .mypy_cache/win32 --exclude sandbox/warden/
+	"$(BIN)/mypy" --platform darwin --cache-dir .mypy_cache/darwin --exclude sandbox/warden/
 
 format: $(VENV)/.dev
 	"$(BIN)/ruff" format .

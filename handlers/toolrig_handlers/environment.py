@@ -1,10 +1,10 @@
-import os
 import platform
 import shutil
 import sys
 from importlib.metadata import version
 
 from toolrig import Call, Location, ToolError, __version__
+from toolrig.base.platforms import system
 from toolrig.engines.jobs.slurm import Slurm
 from toolrig.engines.processes import run_command
 from toolrig_generated.models.environment import (
@@ -19,12 +19,6 @@ from toolrig_generated.models.exec import Cmd
 from toolrig_handlers.terminals.service import Terminals
 
 _COMMON_PROGRAMS = ("bash", "git", "rg", "tmux", "make", "python3", "node", "cargo", "go", "java", "cc", "docker")
-# This runs in the read-only modes too, so it takes no program from PATH, which may lead into the workspace.
-_PROBE = (
-    (os.environ.get("COMSPEC", "cmd"), "/d", "/c", "ver & set USERNAME & cd")
-    if sys.platform == "win32"
-    else ("/bin/sh", "-c", "command -p uname -a; command -p id; pwd")
-)
 _PROBE_TIMEOUT_S = 30
 _SANDBOX_RULES = (
     "Commands, jobs and terminals run in one sandbox, and share its /tmp and localhost. Browsers reach their ports. "
@@ -91,7 +85,11 @@ async def _persistent_shell(terminals: Terminals) -> PersistentShell:
 async def _probe(call: Call) -> Cmd:
     root = Location(call.workspace.root, ())
     try:
-        return Cmd(**(await run_command(call, _PROBE, command=_PROBE[-1], cwd=root, timeout_s=_PROBE_TIMEOUT_S)).data)
+        return Cmd(
+            **(
+                await run_command(call, system.probe, command=system.probe[-1], cwd=root, timeout_s=_PROBE_TIMEOUT_S)
+            ).data
+        )
     except ToolError as error:
         # A machine that cannot run commands is the one whose description is needed most.
         return Cmd(
@@ -100,7 +98,7 @@ async def _probe(call: Call) -> Cmd:
             timed_out=error.code == "timeout",
             duration_ms=error.data.get("duration_ms", 0),
             cwd=root.relative,
-            command=_PROBE[-1],
+            command=system.probe[-1],
             stdout="",
             stderr=error.message,
             truncated=False,

@@ -6,7 +6,7 @@ from contextlib import aclosing, closing
 
 import pytest
 
-from toolrig.cli.running import new_event_loop
+from toolrig.base.platforms import system
 from toolrig.mcp import lines, stdio
 
 BAD_LINES = 5_000
@@ -42,5 +42,5 @@ async def fall_behind(then):
 @pytest.mark.parametrize(("then", "heard"), [("reads", "ping"), ("leaves", "broken")])
 def test_a_client_that_is_far_behind_with_its_reading_has_to_wait(monkeypatch, then, heard):
     monkeypatch.setattr(lines, "MOST_UNREAD_BYTES", 100_000)
-    with asyncio.Runner(loop_factory=new_event_loop) as runner:
+    with asyncio.Runner(loop_factory=system.new_event_loop) as runner:
         assert runner.run(fall_behind(then)) == [heard]

@@ -14,7 +14,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from tests.support.waiting import wait_for
 from toolrig.assembly import build_runtime
-from toolrig.cli.running import new_event_loop
+from toolrig.base.platforms import system
 from toolrig.http.auth.owner import Owner
 from toolrig.http.auth.scopes import known_scopes
 from toolrig.http.auth.tokens import Tokens
@@ -106,7 +106,7 @@ def http_in_process(workspace, *, clock=time.time, **settings):
             yield runtime, site, endpoints
 
     with ExitStack() as stack:
-        portal = stack.enter_context(start_blocking_portal(backend_options={"loop_factory": new_event_loop}))
+        portal = stack.enter_context(start_blocking_portal(backend_options={"loop_factory": system.new_event_loop}))
         runtime, site, endpoints = stack.enter_context(portal.wrap_async_context_manager(running()))
         server = HttpServer(stack, site.local_url, runtime)
         server.endpoints, server.portal = endpoints, portal

@@ -76,3 +76,11 @@ def test_the_launchd_agent(manager, tmp_path):
     unit.uninstall()
     assert manager()[-1] == f"bootout gui/{os.getuid()}/{unit.name}"
     assert not unit.path.exists()
+
+
+def test_launchd_is_asked_again_while_it_still_unloads_the_old_agent(manager, tmp_path):
+    refusal = f"[ -e {tmp_path}/asked ] || {{ : >{tmp_path}/asked; echo 'Bootstrap failed: 5: I/O' >&2; exit 5; }}"
+    with open(tmp_path / "bin/launchctl", "a") as script:
+        script.write(f'[ "$1" != bootstrap ] || {refusal}\n')
+    LaunchdUnit(tmp_path / "state").install()
+    assert [line.split()[0] for line in manager()][-2:] == ["bootstrap", "bootstrap"]

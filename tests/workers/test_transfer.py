@@ -9,7 +9,8 @@ import pytest
 from tests.support.workers import Worker
 from tests.workers.trees import begin, copy, digest, ending, plant, snapshot
 from toolrig import ToolError
-from toolrig.remote.transfer import disk, manifest
+from toolrig.base.platforms import system
+from toolrig.remote.transfer import manifest
 from toolrig.remote.transfer.ends import End
 from toolrig.remote.transfer.pump import CHUNK_BYTES, Pace
 from toolrig.testing import require_program
@@ -91,7 +92,7 @@ def test_overwrite_replaces_whole_and_only_when_asked(controller, lab, workspace
 
 
 def test_a_disk_without_atomic_renames_gives_the_same(controller, lab, workspace, monkeypatch):
-    monkeypatch.setattr(disk, "_RENAME", {})
+    monkeypatch.setattr(system, "careful_rename", None)
     plant(lab.workspace, {"tree/new": b"new"})
     plant(workspace, {"tree/old": b"old"})
     copy(controller, "lab:tree", "tree", overwrite=True)

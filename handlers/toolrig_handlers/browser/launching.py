@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypedDict
@@ -19,6 +18,7 @@ from playwright.async_api import (
 )
 
 from toolrig import Runtime, ToolError
+from toolrig.base.platforms import system
 from toolrig.engines.processes import Processes, Tree
 from toolrig_generated.models.browser import BrowserSessionInput, Settings
 from toolrig_handlers.browser import jail
@@ -74,7 +74,7 @@ async def launch(runtime: Runtime, session_id: str, args: BrowserSessionInput) -
     state = None
     if args.storage_state_path is not None:
         state = await asyncio.to_thread(jail.read_storage_state, runtime.workspace.existing(args.storage_state_path))
-    if not args.headless and sys.platform == "linux" and not os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
+    if not args.headless and system.name == "linux" and not os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
         raise ToolError("unavailable", "There is no display to show a browser on. Set DISPLAY, or use headless=true.")
     profile = None if args.profile_id is None else Profile(runtime, args.profile_id, args.browser)
     tree = runtime.services.get(Processes).new_tree()

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from playwright.sync_api import sync_playwright
 
 from toolrig import Check, Runtime, ToolError
+from toolrig.base.platforms import system
 from toolrig_generated.models.browser import Settings
 
 _SYSTEM_CHROMIUMS = (
@@ -61,4 +62,4 @@ def checks(runtime: Runtime) -> Iterator[Check]:
 
 
 def _install_command(engine: str) -> str:
-    return shlex.join([sys.executable, "-m", "playwright", "install", "--with-deps", engine])
+    return system.quoted([sys.executable, "-m", "playwright", "install", "--with-deps", engine])

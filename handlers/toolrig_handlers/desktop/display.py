@@ -1,14 +1,15 @@
 """Which kind of desktop this process can reach."""
 
 import os
-import sys
+
+from toolrig.base.platforms import system
 
 NO_DISPLAY = "There is no display: neither DISPLAY nor WAYLAND_DISPLAY is set for the server."
 VIRTUAL_DISPLAY = "xvfb-run dbus-run-session toolrig serve"
 
 
 def session_type() -> str | None:
-    if sys.platform != "linux":
+    if system.name != "linux":
         return "native"
     if os.environ.get("WAYLAND_DISPLAY") and not (os.environ.get("DISPLAY") and _declared() == "x11"):
         return "wayland"

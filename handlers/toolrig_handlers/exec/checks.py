@@ -1,10 +1,10 @@
 """Lines for `toolrig doctor`."""
 
-import os
 import shutil
 from collections.abc import Iterator
 
 from toolrig import Check, Runtime
+from toolrig.base.platforms import system
 from toolrig.engines.processes import Sandbox, python_for, shell_program
 from toolrig.engines.processes.sandbox.registries import find_registry
 from toolrig.settings.hosts import registry_presets
@@ -45,7 +45,7 @@ def _limit_checks(runtime: Runtime) -> Iterator[Check]:
     if megabytes := settings.sandbox_max_memory_mb:
         detail = f"{megabytes} MB for each process and for /tmp; their sum and shared memory cannot be limited"
         yield Check("sandbox memory", True, detail)
-    if settings.sandbox_max_processes and os.getuid() == 0:
+    if settings.sandbox_max_processes and system.is_root:
         detail = "`sandbox_max_processes` cannot be enforced, as Linux exempts root"
         yield Check("sandbox processes", False, detail, "run toolrig as an ordinary user")
     elif settings.sandbox_max_processes:

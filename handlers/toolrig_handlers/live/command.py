@@ -1,5 +1,4 @@
 import asyncio
-import shlex
 import threading
 import webbrowser
 from contextlib import suppress
@@ -8,6 +7,7 @@ from typing import Any
 import click
 
 from toolrig import Runtime
+from toolrig.base.platforms import system
 from toolrig.cli import options
 from toolrig.cli.running import run_with_runtime
 from toolrig.engines.sessions.sessions import Sessions
@@ -37,7 +37,7 @@ def command(session_id: str | None, no_browser: bool, **flags: Any) -> None:
             ticket = await runtime.store.run(runtime.services.get(Credentials).issue, "ticket")
             # Some browsers' commands return only when their window closes.
             threading.Thread(target=webbrowser.open, args=[f"{url}#ticket={ticket}"], daemon=not elsewhere).start()
-        showing = shlex.join(["toolrig", "token", "secret", "--state-dir", str(runtime.state_dir)])
+        showing = system.quoted(["toolrig", "token", "secret", "--state-dir", str(runtime.state_dir)])
         click.echo(url)
         click.echo(f"If it asks for the owner's secret, run: {showing}", err=True)
         if not elsewhere:

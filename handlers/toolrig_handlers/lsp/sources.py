@@ -12,6 +12,7 @@ from typing import Self
 from urllib.parse import unquote, urlsplit
 
 from toolrig import JsonObject, Location, Runtime, ToolError
+from toolrig.base.platforms import system
 from toolrig.engines.files import Document, Position
 from toolrig.engines.files.limits import MEGABYTE, refuse_beyond
 from toolrig.engines.files.redaction import excerpt, hidden_spans
@@ -162,7 +163,7 @@ def path_of(uri: str) -> str | None:
     if parts.scheme != "file":
         return None
     path = unquote(parts.path, errors="surrogateescape")
-    return os.path.normpath(path[1:] if os.name == "nt" and path[2:3] == ":" else path)
+    return os.path.normpath(path[1:] if system.name == "windows" and path[2:3] == ":" else path)
 
 
 def position_of(point: JsonObject) -> Position:

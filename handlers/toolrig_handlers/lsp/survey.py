@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import Path
 
+from toolrig.base.platforms import system
 from toolrig.jail.workspace import SCRATCH_FOLDER
 
 MOST_FILES = 200_000
@@ -69,7 +70,7 @@ class Survey:
                     self._note_node_packages(entry.path)
                 elif entry.is_file():
                     self.files[entry.path] = _stamp(entry)
-                elif entry.is_dir(follow_symlinks=False) and entry.name not in _SKIPPED:
+                elif system.is_real_folder(entry) and entry.name not in _SKIPPED:
                     yield entry.path
 
     def _note_node_packages(self, folder: str) -> None:

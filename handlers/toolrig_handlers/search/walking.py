@@ -11,6 +11,7 @@ from typing import Literal
 
 from toolrig import Call
 from toolrig.base.errors import from_os_error
+from toolrig.base.platforms import system
 from toolrig.engines.files import encodings
 from toolrig.jail.workspace import SCRATCH_FOLDER, Location, printable
 from toolrig.text.advice import sentences, worded
@@ -190,7 +191,7 @@ class Walk:
         self.deadline.left()
         try:
             with os.scandir(os.path.join(self.start.root, base)) as listing:
-                entries = [Entry(base + found.name, found.is_dir(follow_symlinks=False), found) for found in listing]
+                entries = [Entry(base + found.name, system.is_real_folder(found), found) for found in listing]
         except OSError as error:
             if base == self.base:
                 raise from_os_error(error, self.start.relative) from error

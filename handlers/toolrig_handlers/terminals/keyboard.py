@@ -1,12 +1,11 @@
 """Text and named keys as the bytes that a keyboard would send."""
 
 import asyncio
-import os
 import re
-import sys
 from collections.abc import Sequence
 
 from toolrig.base.errors import ToolError, did_you_mean
+from toolrig.base.platforms import system
 from toolrig_handlers.terminals.backend import Backend, Terminal
 
 _ESCAPE = "\x1b"
@@ -32,8 +31,7 @@ _KEYS = {
 _SPELLINGS = {name.lower(): name for name in _KEYS}
 # Sent sooner, the next key would be read together with Escape as one Alt chord.
 AFTER_ESCAPE_S = 0.1
-# While the kernel gathers lines for a program, it drops the rest of a longer one.
-_LONGEST_LINE_BYTES = 4_000 if sys.platform == "linux" else 1_000
+_LONGEST_LINE_BYTES = system.longest_typed_line_bytes
 _LINE = re.compile(r"[^\r\n]+")
 _ONLY_TEXT = re.compile(r"[^\x00-\x08\x0b-\x1f\x7f]*")
 
@@ -52,7 +50,7 @@ def key_sequence(name: str, terminal: Terminal) -> str:
 
 async def type_into(backend: Backend, terminal: Terminal, text: str, keys: Sequence[str]) -> None:
     sequences = [key_sequence(name, terminal) for name in keys]
-    if len(text.encode()) > _LONGEST_LINE_BYTES and (flush := _flush_character(terminal.device)):
+    if len(text.encode()) > _LONGEST_LINE_BYTES and (flush := system.flush_character(terminal.device)):
         text = _LINE.sub(lambda line: flush.join(_pieces(line[0])), text)
     # Typed into a shell or REPL, a tab would complete a word. A line break that ends the text must still submit it.
     if "\t" in text and not terminal.full_screen and _ONLY_TEXT.fullmatch(text):
@@ -74,17 +72,3 @@ def _pieces(line: str) -> list[str]:
     # A character takes up to four bytes.
     size = _LONGEST_LINE_BYTES // 4
     return [line[start : start + size] for start in range(0, len(line), size)]
-
-
-def _flush_character(device: str) -> str | None:
-    """The end-of-file character, if the kernel is gathering lines: it hands over part of one, and is not seen."""
-    if sys.platform == "win32":
-        return None
-    import termios
-
-    try:
-        with open(os.open(device, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK), "rb", 0) as terminal:
-            *_, local_modes, _, _, characters = termios.tcgetattr(terminal)
-    except (OSError, termios.error):
-        return None
-    return characters[termios.VEOF].decode("latin-1") if local_modes & termios.ICANON else None

@@ -1,10 +1,10 @@
 """Terminals on pseudo-terminals that this server holds, so they end with it."""
 
 import os
-import termios
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from toolrig.base.platforms import system
 from toolrig.engines.processes import Processes, Tree
 from toolrig.engines.processes.pipes import Reading, Writing
 from toolrig_handlers.terminals.backend import (
@@ -31,9 +31,7 @@ class _Pty:
         self.origin = origin
         self.scrollback = Scrollback(rows)
         # The program's end stays open here too: without it, reading fails once the program has exited.
-        ours, self._theirs = os.openpty()
-        self.device = os.ttyname(self._theirs)
-        termios.tcsetwinsize(self._theirs, (ROWS, COLUMNS))
+        ours, self._theirs, self.device = system.open_terminal(ROWS, COLUMNS)
         self.keyboard = Writing(os.fdopen(os.dup(ours), "wb", 0))
         self.output = Reading(os.fdopen(ours, "rb", 0), self.scrollback.feed)
         try:
@@ -57,10 +55,10 @@ class _Pty:
     @property
     def size(self) -> tuple[int, int]:
         """Rows and columns."""
-        return termios.tcgetwinsize(self._theirs)
+        return system.terminal_size(self._theirs)
 
     def resize(self, columns: int, rows: int) -> None:
-        termios.tcsetwinsize(self._theirs, (rows, columns))
+        system.resize_terminal(self._theirs, rows, columns)
 
     def close(self) -> None:
         self.keyboard.abort()

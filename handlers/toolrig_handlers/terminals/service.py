@@ -4,16 +4,14 @@ import asyncio
 import errno
 import os
 import shutil
-import signal
-import sys
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 from toolrig.base.errors import ToolError
+from toolrig.base.platforms import system
 from toolrig.core.call import Call
 from toolrig.core.services import Service
 from toolrig.engines.processes import Confined, Processes, Running, Sandbox, Tree, shell_argv, shell_program
@@ -132,9 +130,8 @@ class Terminals(Service):
         """End all that it started, and forget it. If something cannot be ended, that is returned and it is kept."""
         tree = Tree(terminal.origin.mark)
         # An interactive shell ignores SIGTERM, but leaves at once when its terminal hangs up.
-        if sys.platform != "win32" and tree.holds(terminal.pid):
-            with suppress(OSError):
-                os.kill(terminal.pid, signal.SIGHUP)
+        if tree.holds(terminal.pid):
+            system.hang_up(terminal.pid)
         survivors = await tree.end()
         if not survivors:
             await (await self.backend()).remove(terminal)
@@ -152,7 +149,7 @@ class Terminals(Service):
 
     def _choose(self, tmux: Installation) -> Backend:
         settings = self.runtime.settings
-        if sys.platform == "win32":
+        if system.name == "windows":
             raise ToolError("unavailable", "Terminals do not work on Windows. Use a job, or run toolrig in WSL.")
         if settings.terminal_backend != "pty" and tmux.path and not tmux.problem:
             return Tmux(self._processes, tmux.path, self.socket, settings.terminal_history_lines)

@@ -1,9 +1,9 @@
-import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TypeVar
 
 from toolrig import Call, Check, Reply, Runtime, ToolError
+from toolrig.base.platforms import system
 from toolrig.engines.jobs import Jobs
 from toolrig.engines.processes.commands import describe_exit_code
 from toolrig.text.paging import fit
@@ -110,14 +110,13 @@ async def shell_list(call: Call, args: ShellListInput) -> Reply[ShellListOutput]
 
 def checks(runtime: Runtime) -> Iterator[Check]:
     tmux, chosen = find_tmux(), runtime.settings.terminal_backend
-    install = "brew install tmux" if sys.platform == "darwin" else "sudo apt install tmux"
-    if sys.platform == "win32":
+    if system.name == "windows":
         yield Check("terminals", False, "not available on Windows; run toolrig in WSL", "wsl --install")
     elif chosen == "pty":
         yield Check("terminals", True, "on plain PTYs, as terminal_backend asks; they end with the server")
     elif tmux.problem:
         consequence = "are refused" if chosen == "tmux" else "are plain PTYs, which end with the server"
-        yield Check("terminals", False, f"{tmux.problem}, so terminals {consequence}", install)
+        yield Check("terminals", False, f"{tmux.problem}, so terminals {consequence}", system.tmux_installation)
     else:
         yield Check("terminals", True, f"tmux {tmux.version} at {tmux.path}")
 

@@ -5,6 +5,8 @@ import errno
 from collections.abc import Iterable
 from typing import Any
 
+from toolrig.base.platforms import system
+
 
 class ToolrigError(Exception):
     """A failure that a person can mend. The command line prints it without a traceback."""
@@ -25,7 +27,7 @@ _OS_ERRORS = {
     errno.EEXIST: ("already_exists", "Choose another path."),
     errno.EISDIR: ("not_a_file", "Name a file."),
     errno.ENOTDIR: ("not_a_directory", "A part of the path is not a folder."),
-    errno.EACCES: ("permission_denied", "Check its owner and mode."),
+    errno.EACCES: ("permission_denied", system.access_advice),
     errno.EPERM: ("permission_denied", "Check its owner and mode."),
     errno.EROFS: ("read_only_disk", "Use a writable disk."),
     errno.ENOSPC: ("disk_full", "Free some space and try again."),

@@ -4,14 +4,12 @@ import asyncio
 import gc
 import logging
 import signal
-import sys
-import threading
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
-from importlib.util import find_spec
 from typing import Any, TypeVar
 
 from toolrig.assembly import build_runtime
+from toolrig.base.platforms import system
 from toolrig.base.product import product
 from toolrig.base.signals import on_stop_signals
 from toolrig.core.runtime import Runtime
@@ -27,8 +25,8 @@ def run_with_runtime(flags: Mapping[str, Any], work: Callable[[Runtime], Awaitab
             logging.basicConfig(level=runtime.settings.log_level.upper(), format=line)
             return await work(runtime)
 
-    let_children_be_interrupted()
-    with asyncio.Runner(loop_factory=new_event_loop) as runner:
+    system.let_children_be_interrupted()
+    with asyncio.Runner(loop_factory=system.new_event_loop) as runner:
         return runner.run(main())
 
 
@@ -52,23 +50,3 @@ def cancel_on_signals(task: asyncio.Task[Any], received: list[signal.Signals]) -
         received.append(number)
 
     on_stop_signals(cancel)
-
-
-def let_children_be_interrupted() -> None:
-    """A script's `toolrig serve &` starts with Ctrl-C and Ctrl-\\ ignored, and every terminal would inherit that.
-
-    A handler that does nothing keeps this process as it was, but is not handed down.
-    """
-    if sys.platform != "win32" and threading.current_thread() is threading.main_thread():
-        for number in (signal.SIGINT, signal.SIGQUIT):
-            if signal.getsignal(number) is signal.SIG_IGN:
-                signal.signal(number, lambda *_: None)
-
-
-def new_event_loop() -> asyncio.AbstractEventLoop:
-    # A standalone server has it only if its author asks for it.
-    if sys.platform == "win32" or find_spec("uvloop") is None:
-        return asyncio.new_event_loop()
-    import uvloop
-
-    return uvloop.new_event_loop()

@@ -2,13 +2,13 @@
 
 import asyncio
 import os
-import sys
 import threading
 from concurrent.futures import Future
 from contextlib import suppress
 
 import click
 
+from toolrig.base.platforms import system
 from toolrig.core.asking import Answer, Asker, Question, nobody_to_ask
 from toolrig.core.call import Call
 from toolrig.core.permissions.approval_text import visible
@@ -22,7 +22,7 @@ def terminal_asker() -> Asker | None:
     """None without a terminal. Piped input never answers: with it, the answer is read from stderr's terminal."""
     if os.isatty(_STDIN):
         return _Terminal(_STDIN, _STDERR if os.isatty(_STDERR) else _STDIN).ask
-    if os.isatty(_STDERR) and sys.platform != "win32":
+    if os.isatty(_STDERR) and system.name != "windows":
         return _Terminal(_STDERR, _STDERR).ask
     return None
 

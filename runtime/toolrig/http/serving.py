@@ -1,7 +1,6 @@
 """`toolrig serve --http`."""
 
 import asyncio
-import shlex
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -9,6 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from starlette.routing import Route
 
 from toolrig.base.errors import ToolrigError
+from toolrig.base.platforms import system
 from toolrig.base.product import product
 from toolrig.base.signals import on_stop_signals
 from toolrig.core.runtime import Runtime
@@ -78,7 +78,7 @@ def _greeting(runtime: Runtime, site: Site) -> list[str]:
         if sys.stderr.isatty() or not owner.has_secret:
             lines.append(f"Owner's secret, for approving clients: {owner.secret()}")
         else:
-            showing = shlex.join([product().name, "token", "secret", "--state-dir", str(runtime.state_dir)])
+            showing = system.quoted([product().name, "token", "secret", "--state-dir", str(runtime.state_dir)])
             lines.append(f"To see the owner's secret, for approving clients, run: {showing}")
     # A page such as /ui asks for the secret however clients are admitted, so `token secret` must find one.
     runtime.services.get(Owner).secret()

@@ -2,13 +2,13 @@
 
 import ipaddress
 import socket
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from toolrig.base.errors import ToolrigError
+from toolrig.base.platforms import system
 
 MCP_PATH = "/mcp"
 RESOURCE_METADATA_PATH = "/.well-known/oauth-protected-resource"
@@ -71,7 +71,7 @@ def bind(host: str, port: int) -> socket.socket:
         raise ToolrigError(f"Cannot listen on {host}: {error.strerror}. Use another --host.") from error
     with _explained(bound, host, port):
         # On Windows this option would let another program take the port from us.
-        if sys.platform != "win32":
+        if system.name != "windows":
             bound.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         bound.bind(address)
     return bound

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from toolrig.base.errors import ToolrigError
+from toolrig.jail.folding import folded
 
 # How the default list begins.
 ENV_RULES = ("*.env", ".env.*", "!.env/", "!*.example", "!*.sample", "!*.template", "!example.env", "!sample.env")
@@ -19,7 +20,7 @@ _TRASH_PREFIX = re.compile(r"\A(?:\.toolrig/trash/[^/]+/\d+/)+")
 # Git runs what these name. `.git` itself is here because replacing it replaces them.
 _GIT_CONTROLS = re.compile(
     r"(?:\A|/)\.git(?:\Z|/(?:(?:modules|worktrees)/.+/)?(?:config|config\.worktree|commondir|hooks(?:/.*)?)\Z)",
-    re.IGNORECASE | re.DOTALL,
+    re.DOTALL,
 )
 # Editors and agent clients run what these name, outside any sandbox.
 CLIENT_CONFIGURATION = frozenset(
@@ -31,11 +32,11 @@ CLIENT_CONFIGURATION = frozenset(
 
 
 def controls_client(relative: str) -> bool:
-    return not CLIENT_CONFIGURATION.isdisjoint(relative.lower().split("/"))
+    return not CLIENT_CONFIGURATION.isdisjoint(folded(relative).split("/"))
 
 
 def controls_git(relative: str) -> bool:
-    return _GIT_CONTROLS.search(relative) is not None
+    return _GIT_CONTROLS.search(folded(relative)) is not None
 
 
 class DeniedPaths:
@@ -46,7 +47,7 @@ class DeniedPaths:
             self._globs[len(ENV_RULES) : len(ENV_RULES)] = _ENV_LOOK_ALIKES
 
     def match(self, relative: str) -> bool:
-        return self._matcher(_TRASH_PREFIX.sub("", relative.lower()))
+        return self._matcher(_TRASH_PREFIX.sub("", folded(relative)))
 
     @cached_property
     def _matcher(self) -> Callable[[str], bool]:
@@ -55,7 +56,7 @@ class DeniedPaths:
 
         try:
             # The other backends refuse a name that is not UTF-8.
-            spec = PathSpec.from_lines("gitignore", [glob.lower() for glob in self._globs], backend="simple")
+            spec = PathSpec.from_lines("gitignore", [folded(glob) for glob in self._globs], backend="simple")
         except ValueError as error:
             raise ToolrigError(f"Bad setting `denied_paths`: {error}") from error
         # One search clears nearly every path, where pathspec makes one for each glob.

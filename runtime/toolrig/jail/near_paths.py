@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
+from toolrig.base.platforms import system
+
 # A failed call must stay quick in a huge tree.
 _MOST_ENTRIES = 3_000
 _NOT_SEARCHED = frozenset({"node_modules", "__pycache__"})
@@ -53,5 +55,5 @@ def _namesakes(root: Path, name: str) -> Iterator[str]:
             seen += 1
             if entry.name.casefold() == name:
                 yield prefix + entry.name
-            if entry.is_dir(follow_symlinks=False) and entry.name[0] != "." and entry.name not in _NOT_SEARCHED:
+            if system.is_real_folder(entry) and entry.name[0] != "." and entry.name not in _NOT_SEARCHED:
                 waiting.append(f"{prefix}{entry.name}/")

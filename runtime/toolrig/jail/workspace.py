@@ -13,9 +13,11 @@ from typing import BinaryIO
 
 from toolrig.base.atomic import write_atomically
 from toolrig.base.errors import ToolError, from_os_error
+from toolrig.base.platforms import system
 from toolrig.base.product import product
 from toolrig.jail import near_paths
 from toolrig.jail.denied_paths import DeniedPaths, controls_client, controls_git
+from toolrig.jail.folding import folded
 
 SCRATCH_FOLDER = f".{product().name}"
 
@@ -68,6 +70,7 @@ class Location:
         """The `dir_fd` and name for `os` calls, reached without following a symlink swapped in since."""
         try:
             if not _WALKS_BY_DESCRIPTOR:
+                self._refuse_linked_folders()
                 if create:
                     self.absolute.parent.mkdir(parents=True, exist_ok=True)
                 yield None, str(self.absolute)
@@ -91,12 +94,23 @@ class Location:
                 raise ToolError("not_a_file", f"{self.relative} is not a regular file.") from error
             raise from_os_error(error, self.relative) from error
 
+    def _refuse_linked_folders(self) -> None:
+        """Where folders cannot be held open, this at least stops a walk that came through a link or a junction."""
+        for folder in self.ancestors():
+            with suppress(FileNotFoundError):
+                status = os.lstat(folder.absolute)
+                if stat.S_ISLNK(status.st_mode) or system.is_junction(status):
+                    raise OSError(errno.ELOOP, os.strerror(errno.ELOOP))
+
     def open(self, flags: int, mode: int = 0o666) -> int:
         with self.parent(create=bool(flags & os.O_CREAT)) as (folder, name):
             return os.open(name, flags | _FILE_FLAGS, mode, dir_fd=folder)
 
     def open_regular(self, flags: int = os.O_RDONLY) -> tuple[int, os.stat_result]:
         """A regular file's descriptor and status. Folders, pipes, sockets and devices are refused."""
+        # Windows would only say that access is denied.
+        if not _WALKS_BY_DESCRIPTOR and os.path.isdir(self.absolute):
+            raise self.not_a_file(os.stat(self.absolute))
         descriptor = self.open(flags)
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode):
@@ -135,6 +149,7 @@ class Workspace:
         self.root = Path(os.path.realpath(root))
         self._prefix = os.path.join(self.root, "")
         self._private = tuple(os.path.join(os.path.realpath(folder), "") for folder in private)
+        self._private_starts = tuple(map(_comparable, self._private))
         self._denied = DeniedPaths(denied)
 
     def is_denied(self, relative: str) -> bool:
@@ -143,12 +158,12 @@ class Workspace:
 
     def is_private(self, relative: str) -> bool:
         """Whether this root-relative path is in a folder of toolrig's own state or settings."""
-        return f"{self._prefix}{relative}{os.sep}".startswith(self._private)
+        return _comparable(f"{self._prefix}{relative}{os.sep}").startswith(self._private_starts)
 
     def holds_private(self, location: Location) -> bool:
         """Whether toolrig's own state or settings are somewhere under this folder."""
-        prefix = os.path.join(location.absolute, "")
-        return any(folder.startswith(prefix) and os.path.exists(folder) for folder in self._private)
+        prefix = _comparable(os.path.join(location.absolute, ""))
+        return any(_comparable(folder).startswith(prefix) and os.path.exists(folder) for folder in self._private)
 
     def runs_outside(self, relative: str) -> bool:
         """Whether the sandbox keeps this root-relative path read-only, as a program outside would run what it says."""
@@ -169,14 +184,15 @@ class Workspace:
         as_folder = os.path.join(real, "")
         if not as_folder.startswith(self._prefix):
             raise ToolError("outside_workspace", f"{path} is outside the workspace. Use a path inside {self.root}.")
-        if as_folder.startswith(self._private):
+        if _comparable(as_folder).startswith(self._private_starts):
             raise ToolError("denied_path", f"{path} holds toolrig's own state or settings, which tools cannot reach.")
         inside = real[len(self._prefix) :]
         self._check_name(inside, path, write)
         # A link called `.env` is as closed as a file of that name.
         if named != real and (alias := os.path.normpath(named)).startswith(self._prefix):
             self._check_name(alias[len(self._prefix) :], path, write)
-        return Location(self.root, tuple(inside.split(os.sep)) if inside else ())
+        parts = tuple(inside.split(os.sep)) if inside else ()
+        return Location(self.root, _with_own_spelling(parts) if system.folds_case else parts)
 
     def existing(
         self, path: str, *, base: Location | None = None, follow: bool = True, write: bool = False
@@ -243,14 +259,16 @@ class Workspace:
             raise ToolError("invalid_argument", "The path holds a character that no file name can have.") from error
         if too_long or path.count("/") > _DEEPEST_PATH:
             raise ToolError("invalid_argument", f"The path {path[:60]}… is too long.")
+        if objection := system.path_objection(path, self._prefix):
+            raise ToolError("invalid_argument", f"The path {path} cannot be used on this system: {objection}.")
         start = base.absolute if base else self._prefix
         # A write would otherwise make a folder called `~`, which is dangerous to remove from a shell.
         if path.partition("/")[0] == "~" and not os.path.lexists(os.path.join(start, "~")):
             path = os.path.expanduser(path)
         full = os.path.join(start, path)
-        if "\\x" in path and not os.path.lexists(full):
+        if "\\x" in path and os.sep == "/" and not os.path.lexists(full):
             full = _ESCAPED_BYTE.sub(lambda byte: chr(0xDC00 + int(byte[1], 16)), full)
-        return near_paths.as_spelled_on_disk(full)
+        return near_paths.as_spelled_on_disk(system.long_name(full))
 
     def _real(self, full: str, follow: bool) -> str:
         if self._is_plain(full):
@@ -281,6 +299,17 @@ class Workspace:
             return
         if self._denied.match(relative + "/") or not os.path.isdir(self._prefix + inside):
             raise ToolError("denied_path", f"{path} may hold secrets: it matches the `denied_paths` setting.")
+
+
+def _comparable(path: str) -> str:
+    return folded(path.replace(os.sep, "/")) if system.folds_case else path
+
+
+def _with_own_spelling(parts: tuple[str, ...]) -> tuple[str, ...]:
+    """toolrig's own folders as it spells them, since the guards on the trash compare names exactly."""
+    if parts and folded(parts[0]) == SCRATCH_FOLDER:
+        return (SCRATCH_FOLDER, *map(folded, parts[1:2]), *parts[2:])
+    return parts
 
 
 def _without_links(path: str) -> str:

@@ -3,7 +3,6 @@
 import asyncio
 import os
 import stat
-import sys
 import threading
 from contextlib import aclosing, closing, suppress
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
+from toolrig.base.platforms import system
 from toolrig.base.signals import on_stop_signals
 from toolrig.core.runtime import Runtime
 from toolrig.mcp.admission import Admission
@@ -24,14 +24,14 @@ _STARTUP_DELAY_S = 0.25
 
 async def serve_stdio(runtime: Runtime) -> None:
     """Serve until the client closes its end, or a signal asks us to stop."""
-    server = build_server(runtime, cancels_once=sys.platform != "win32")
+    server = build_server(runtime, cancels_once=system.polls_pipes)
     loop = asyncio.get_running_loop()
     startup = loop.call_later(_STARTUP_DELAY_S, lambda: runtime.spawn(runtime.started()))
     try:
         # Windows has no asyncio pipes for these, so there the SDK's threads serve.
-        if sys.platform == "win32":
-            async with stdio_server() as streams:
-                await server.run(*streams, server.create_initialization_options())
+        if not system.polls_pipes:
+            async with stdio_server() as (reading, writing):
+                await server.run(reading, writing, server.create_initialization_options())
         else:
             await serve_pipes(server, runtime, *_take_standard_streams(), signals=True)
     except* (asyncio.CancelledError, ConnectionError):

@@ -15,6 +15,7 @@ from pydantic_core import from_json, to_json
 
 from toolrig.base.errors import ToolError
 from toolrig.base.model import JsonObject
+from toolrig.base.platforms import system
 
 logger = logging.getLogger(__name__)
 
@@ -171,7 +172,7 @@ class _Lock:
         try:
             if self._descriptor is None:
                 self._descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
-            _set_locked(self._descriptor, True)
+            system.set_locked(self._descriptor, True)
         except BaseException:
             self._threads.release()
             raise
@@ -179,7 +180,7 @@ class _Lock:
     def __exit__(self, *exception: object) -> None:
         try:
             if self._descriptor is not None:
-                _set_locked(self._descriptor, False)
+                system.set_locked(self._descriptor, False)
         finally:
             self._threads.release()
 
@@ -188,18 +189,6 @@ class _Lock:
             if self._descriptor is not None:
                 os.close(self._descriptor)
                 self._descriptor = None
-
-
-if sys.platform == "win32":
-    import msvcrt
-
-    def _set_locked(descriptor: int, locked: bool) -> None:
-        msvcrt.locking(descriptor, msvcrt.LK_LOCK if locked else msvcrt.LK_UNLCK, 1)
-else:
-    import fcntl
-
-    def _set_locked(descriptor: int, locked: bool) -> None:
-        fcntl.flock(descriptor, fcntl.LOCK_EX if locked else fcntl.LOCK_UN)
 
 
 def _parsed(line: bytes) -> JsonObject | None:

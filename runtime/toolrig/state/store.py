@@ -4,18 +4,18 @@ import asyncio
 import logging
 import os
 import sqlite3
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from toolrig.base.errors import ToolError
+from toolrig.base.platforms import system
 from toolrig.base.threads import Arguments, Value, uninterrupted
 
 logger = logging.getLogger(__name__)
@@ -234,13 +234,8 @@ def _log_failure(done: Future[Any]) -> None:
 
 def _disk_fault(folder: Path) -> tuple[str, str] | None:
     """SQLite does not say why it could not make or grow the files of its log."""
-    if sys.platform != "win32":
-        with suppress(OSError):
-            disk = os.statvfs(folder)
-            if disk.f_flag & os.ST_RDONLY:
-                return "read_only_disk", "its disk is read-only"
-            if (disk.f_blocks and not disk.f_bavail) or (disk.f_files and not disk.f_favail):
-                return "disk_full", "its disk is full"
+    if code := system.disk_fault(folder):
+        return code, "its disk is full" if code == "disk_full" else "its disk is read-only"
     return None
 
 

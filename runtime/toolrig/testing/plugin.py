@@ -8,15 +8,15 @@ from typing import Any
 
 import pytest
 
+from toolrig.base.platforms import system
 from toolrig.base.product import product
 from toolrig.catalog.packs import load_packs
-from toolrig.cli.running import let_children_be_interrupted
 from toolrig.testing.client import Session
 from toolrig.testing.servers import in_process, over_stdio
 
 
 def pytest_configure() -> None:
-    let_children_be_interrupted()
+    system.let_children_be_interrupted()
 
 
 @pytest.fixture

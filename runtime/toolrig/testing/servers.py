@@ -12,8 +12,8 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 from toolrig.assembly import build_runtime
+from toolrig.base.platforms import system
 from toolrig.base.product import product
-from toolrig.cli.running import new_event_loop
 from toolrig.core.call import Caller
 from toolrig.core.runtime import Runtime
 from toolrig.mcp.server import build_server, local_owner
@@ -67,7 +67,7 @@ def in_process(
     async def serving() -> AsyncIterator[tuple[Runtime, Client]]:
         async with build_runtime(Sources({"workspace": workspace, **settings}), clock=clock) as runtime:
             # As in `serve_stdio`, Windows has the SDK's loop.
-            has_pipes = sys.platform != "win32"
+            has_pipes = system.polls_pipes
             identify = (lambda _: caller) if caller else local_owner
             server = build_server(runtime, identify, cancels_once=has_pipes)
             transport = over_pipes(server, runtime) if has_pipes else server
@@ -76,7 +76,7 @@ def in_process(
                 yield runtime, client
 
     with (
-        start_blocking_portal(backend_options={"loop_factory": new_event_loop}) as portal,
+        start_blocking_portal(backend_options={"loop_factory": system.new_event_loop}) as portal,
         portal.wrap_async_context_manager(serving()) as (runtime, client),
     ):
         yield Session(client, portal, workspace, tuple(runtime.settings.packs), runtime)

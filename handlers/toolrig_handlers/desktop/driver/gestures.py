@@ -1,13 +1,13 @@
 """Carrying out one action in a window."""
 
 import math
-import sys
 import time
 from dataclasses import dataclass
 
 import xa11y
 
 from toolrig import ToolError
+from toolrig.base.platforms import system
 from toolrig_generated.models.desktop import GuiAction, GuiWindow
 from toolrig_handlers.desktop.driver.elements import Tree
 from toolrig_handlers.desktop.driver.screens import Screen
@@ -40,7 +40,7 @@ def perform(screen: Screen, seen: Seen, action: GuiAction) -> None:
 
 
 def _double_click(pointer: xa11y.InputSim, target: tuple[int, int]) -> None:
-    if sys.platform == "linux":
+    if system.name == "linux":
         # An X11 window manager holds each click before it passes it on, and can lose one that comes at once.
         pointer.click(target)
         time.sleep(_BETWEEN_CLICKS_S)

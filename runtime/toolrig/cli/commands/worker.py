@@ -1,5 +1,4 @@
 import asyncio
-import shlex
 import sys
 from contextlib import suppress
 from datetime import datetime
@@ -9,6 +8,7 @@ from typing import Any
 import click
 
 from toolrig.base.errors import ToolrigError
+from toolrig.base.platforms import system
 from toolrig.base.product import product
 from toolrig.base.signals import on_stop_signals
 from toolrig.cli import options
@@ -66,7 +66,7 @@ def join(url: str, code: str, allow_http: bool, service: bool, **flags: Any) -> 
             )
             identities.save(identity, state_dir)
             again = [*product().launch, "worker", "run", "--state-dir", str(state_dir)]
-            _say(f"Joined as {name}. To start it again later: {shlex.join(again)}")
+            _say(f"Joined as {name}. To start it again later: {system.quoted(again)}")
             if unit is None:
                 await _serve(runtime, identity)
 

@@ -1,7 +1,6 @@
 """Each client's own configuration for a launch. docs/clients.md has the reasons for these values."""
 
 import os
-import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 import platformdirs
 
 from toolrig.base.model import JsonObject
+from toolrig.base.platforms import system
 from toolrig.base.product import product
 from toolrig.cli.connecting.launch import Launch
 
@@ -52,7 +52,7 @@ def _server(launch: Launch, reference: str | None = None) -> JsonObject:
 def _claude_code(launch: Launch) -> Setup:
     """It hands its whole environment on, and its own limit on a call is long enough."""
     variables = [part for name, value in launch.variables.items() for part in ("-e", f"{name}={value}")]
-    command = shlex.join(["claude", "mcp", "add", product().name, *variables, "--", *launch.command])
+    command = system.quoted(["claude", "mcp", "add", product().name, *variables, "--", *launch.command])
     file = launch.workspace / ".mcp.json"
     waiting = " ".join(f"{name}={value}" for name, value in CLAUDE_CODE_WAITING.items())
     advice = f"`claude -p` does not wait for its servers, unless you set {waiting}.\nRun this in your project:"
@@ -109,9 +109,8 @@ def _chatgpt(launch: Launch) -> Setup:
         "ChatGPT needs a public HTTPS address. Point a tunnel at this server, put its host in the command, and\n"
         "add https://YOUR-HOST/mcp as a connector with OAuth. Approve with the secret that the server prints."
     )
-    variables = ["env", *(f"{name}={value}" for name, value in launch.variables.items())] if launch.variables else []
-    command = [*variables, *launch.command, "--http", "--public-url", "https://YOUR-HOST"]
-    return Setup(advice, shell_command=shlex.join(command))
+    command = [*launch.command, "--http", "--public-url", "https://YOUR-HOST"]
+    return Setup(advice, shell_command=system.quoted(command, launch.variables))
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,9 +2,10 @@
 
 import re
 import shlex
-import sys
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+
+from toolrig.base.platforms import system
 
 # Refused even in quotes: builtins such as `printf -v` evaluate a quoted substitution.
 _NEVER = re.compile(r"\$\(|`|[\x00-\x08\x0a-\x1f]")
@@ -29,7 +30,7 @@ def objection(command: str, patterns: Sequence[str]) -> str | None:
 
 
 def _operator_in(command: str) -> str | None:
-    found = _NEVER.search(command) or (_NEVER_ON_WINDOWS.search(command) if sys.platform == "win32" else None)
+    found = _NEVER.search(command) or (None if system.has_posix_shells else _NEVER_ON_WINDOWS.search(command))
     found = found or _OPERATOR.search(_QUOTED.sub(_what_stays_active, command))
     return found[0] if found else None
 

@@ -4,17 +4,16 @@ import hashlib
 import os
 import shutil
 import sqlite3
-import sys
 from contextlib import suppress
 from typing import BinaryIO
 
 from toolrig.base.errors import ToolError
+from toolrig.base.platforms import system
 from toolrig.engines.checkpoints.tables import HISTORY
 from toolrig.state.store import Store
 
 _LARGEST_ROW_BYTES = 256 * 1024
 # Linux's request for a copy that shares its blocks with the original until either is written.
-_FICLONE = 0x40049409
 
 
 class Contents:
@@ -64,7 +63,7 @@ class Contents:
         draft = self._folder / "draft"
         try:
             with open(draft, "w+b") as copy:
-                if not _clone(file, copy):
+                if not system.clone(file, copy):
                     file.seek(0)
                     shutil.copyfileobj(file, copy)
                 copy.seek(0)
@@ -73,13 +72,3 @@ class Contents:
         finally:
             draft.unlink(missing_ok=True)
         return digest, size
-
-
-def _clone(source: BinaryIO, target: BinaryIO) -> bool:
-    if sys.platform == "linux":
-        import fcntl
-
-        with suppress(OSError):
-            fcntl.ioctl(target.fileno(), _FICLONE, source.fileno())
-            return True
-    return False

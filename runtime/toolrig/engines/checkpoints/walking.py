@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 from toolrig.base.errors import ToolError
+from toolrig.base.platforms import system
 from toolrig.engines.checkpoints import states
 from toolrig.engines.checkpoints.paths import folders_above, is_within, joined, located
 from toolrig.engines.checkpoints.repositories import IgnoreRules
@@ -207,6 +208,8 @@ class Walk:
 
     def _is_covered(self, folder: str, name: str, found: os.stat_result, was_covered: bool) -> bool:
         is_folder = stat.S_ISDIR(found.st_mode)
+        if system.is_junction(found):
+            return False
         if name.lower() == ".git" or not (is_folder or stat.S_ISREG(found.st_mode) or stat.S_ISLNK(found.st_mode)):
             return False
         # As in git, what is covered stays so, whatever the rules say later.

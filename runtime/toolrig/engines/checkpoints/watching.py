@@ -6,10 +6,9 @@ They are read on demand and not by a thread, so all that a finished command caus
 import errno
 import logging
 import os
-import select
-import sys
 from pathlib import Path
 
+from toolrig.base.platforms import system
 from toolrig.engines.checkpoints.paths import joined
 
 logger = logging.getLogger(__name__)
@@ -31,8 +30,7 @@ class Watcher:
             | flags.MOVED_FROM | flags.MOVED_TO | flags.MOVE_SELF | flags.ONLYDIR | flags.DONT_FOLLOW
         )  # fmt: skip
         self._inotify = INotify()
-        self._poll = select.poll()
-        self._poll.register(self._inotify, select.POLLIN)
+        self._has_events = system.readiness_check(self._inotify.fileno())
         self._folders: dict[int, str] = {}
         # Anything that happens in a git folder stands for its `.git`.
         self._git_folders: dict[int, str] = {}
@@ -41,14 +39,14 @@ class Watcher:
     @classmethod
     def if_possible(cls, root: Path) -> "Watcher | None":
         try:
-            if sys.platform == "linux" and _is_local(root):
+            if system.name == "linux" and _is_local(root):
                 return cls(root)
         except (ImportError, OSError) as error:
             logger.info("No change notifications (%s), so checkpoints walk the workspace.", error)
         return None
 
     def is_quiet(self) -> bool:
-        return not self._poll.poll(0)
+        return not self._has_events()
 
     def watch(self, folder: str) -> None:
         """Call this before listing the folder, or a file made in between is missed."""

@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import BinaryIO
 
 from toolrig.base.errors import ToolError
+from toolrig.base.platforms import system
 from toolrig.engines.files.limits import MOST_EDITED_BYTES
 from toolrig.jail.workspace import Location
 
@@ -26,7 +27,7 @@ def status(location: Location) -> os.stat_result | None:
 
 
 def is_folder(found: os.stat_result | None) -> bool:
-    return found is not None and stat.S_ISDIR(found.st_mode)
+    return found is not None and stat.S_ISDIR(found.st_mode) and not system.is_junction(found)
 
 
 def link_target(location: Location) -> bytes:
@@ -61,7 +62,7 @@ def walk(folder: Location) -> Iterator[tuple[Location, os.DirEntry[str]]]:
         with suppress(OSError), os.scandir(current.absolute) as entries:
             for entry in entries:
                 yield current.child(entry.name), entry
-                if entry.is_dir(follow_symlinks=False):
+                if system.is_real_folder(entry):
                     waiting.append(current.child(entry.name))
 
 
@@ -82,9 +83,7 @@ def needs_rewriting_in_place(location: Location, found: os.stat_result) -> bool:
     folder = location.absolute.parent
     if found.st_nlink > 1 or not os.access(folder, os.W_OK):
         return True
-    if not hasattr(os, "geteuid") or os.geteuid() == 0:
-        return False
-    return found.st_uid != os.geteuid() or found.st_gid not in (os.getegid(), *os.getgroups())
+    return not system.can_give_to_owner_of(found)
 
 
 def create(location: Location, content: BinaryIO, *, like: Location | None = None) -> None:
@@ -94,7 +93,7 @@ def create(location: Location, content: BinaryIO, *, like: Location | None = Non
         file.flush()
         if like:
             with like.reader() as model:
-                _copy_metadata(model.fileno(), file.fileno())
+                system.copy_metadata(model.fileno(), file.fileno())
             os.fsync(file.fileno())
 
 
@@ -107,7 +106,7 @@ def rewrite(location: Location, content: BinaryIO) -> None:
 
 def copy(source: Location, destination: Location, *, may_share: bool) -> None:
     """With `may_share`, a hard link will do, as the source is about to be replaced and not rewritten."""
-    if may_share:
+    if may_share and system.removes_open_files:
         with (
             source.parent() as (source_folder, source_name),
             destination.parent(create=True) as (folder, name),
@@ -207,19 +206,3 @@ def remove_if_empty(location: Location) -> bool:
         os.rmdir(name, dir_fd=folder)
         return True
     return False
-
-
-def _copy_metadata(source: int, target: int) -> None:
-    found = os.fstat(source)
-    if hasattr(os, "fchown"):
-        with suppress(OSError):
-            os.fchown(target, found.st_uid, found.st_gid)
-    if hasattr(os, "listxattr"):
-        with suppress(OSError):
-            for name in os.listxattr(source):
-                with suppress(OSError):
-                    os.setxattr(target, name, os.getxattr(source, name))
-    # After the owner, because a change of owner clears the setuid bit.
-    if hasattr(os, "fchmod"):
-        with suppress(PermissionError):
-            os.fchmod(target, stat.S_IMODE(found.st_mode))

@@ -5,12 +5,12 @@ import hashlib
 import io
 import os
 import stat
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from toolrig.base.errors import ToolError, from_os_error
+from toolrig.base.platforms import system
 from toolrig.engines.files import diffs, disk, steps
 from toolrig.engines.files.advice import PASS_RECURSIVE
 from toolrig.engines.files.journal import Journal
@@ -191,7 +191,7 @@ class Transaction:
     def _replace(self, location: Location, found: os.stat_result, data: bytes, digest: str) -> None:
         # Renaming over a read-only file would work, but its owner meant it to stay.
         if not os.access(location.absolute, os.W_OK):
-            if sys.platform != "win32" and os.statvfs(location.absolute).f_flag & os.ST_RDONLY:
+            if system.disk_fault(location.absolute) == "read_only_disk":
                 raise from_os_error(OSError(errno.EROFS, os.strerror(errno.EROFS)), location.relative)
             raise ToolError("permission_denied", f"{location.relative} is read-only. Check its owner and mode.")
         with location.reader() as file:
@@ -229,11 +229,11 @@ class Transaction:
         spare = disk.sibling(location, self._context.spare_name)
         try:
             disk.create(spare, io.BytesIO(data), like=like)
+            disk.rename(spare, location)
         except (ToolError, OSError) as error:
             # The caller has never heard of the spare name.
             cause = error if isinstance(error, OSError) else error.__cause__
             raise (from_os_error(cause, location.relative) if isinstance(cause, OSError) else error) from cause
-        disk.rename(spare, location)
 
     def _move(self, source: Location, destination: Location) -> None:
         self._record(steps.Moved(key_of(source), key_of(destination)))

@@ -131,7 +131,7 @@ class Child:
 
     def _surely_gone(self) -> bool:
         recent = time.monotonic() - self._started < _MOMENT_S
-        return self._exited.is_set() and recent and marks.none_since(self.pid, self.tree.mark)
+        return self._exited.is_set() and recent and marks.native.none_since(self.pid, self.tree.mark)
 
     def _closing_after(self, sink: Sink) -> Sink:
         def deliver(chunk: bytes) -> None:

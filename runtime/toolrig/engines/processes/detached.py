@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from toolrig.base.errors import ToolError
+from toolrig.base.platforms import system
 from toolrig.engines.processes import keeper
 from toolrig.engines.processes.launching import check_arguments, launch, launch_failure
 from toolrig.engines.processes.pipes import Reading, Writing, on_exit
@@ -67,7 +68,7 @@ class KeeperLink:
     def __init__(self, folder: Path, env: Mapping[str, str]) -> None:
         self._folder = folder
         self._tree = Tree.fresh()
-        argv = [sys.executable, "-I", "-S", keeper.__file__]
+        argv = [system.own_python(), "-I", "-S", keeper.__file__]
         process = launch(argv, folder, env, self._tree.mark, stdin=True, merge=True)
         assert process.stdin and process.stdout
         self._answers = asyncio.StreamReader()
@@ -94,7 +95,7 @@ class KeeperLink:
         try:
             check_arguments(argv)
             orders = {
-                "argv": list(argv),
+                "argv": system.command_line(argv),
                 "cwd": str(cwd),
                 "env": {**env, "PWD": str(cwd), **self._tree.variables},
                 "stdin": stdin,

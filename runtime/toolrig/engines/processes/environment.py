@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
+from toolrig.base.platforms import system
+
 _CREDENTIAL_NAME = re.compile(
     r"""
       (?:TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|APIKEY)(?:_|$)
@@ -48,7 +50,7 @@ def scrubbed_environment(passthrough: Sequence[str] = ()) -> dict[str, str]:
             kept[name] = whole[name]
         elif not is_asked_for(name):
             kept.pop(name, None)
-    return _with_git_settings_renumbered(kept)
+    return {**system.child_variables, **_with_git_settings_renumbered(kept)}
 
 
 def _with_git_settings_renumbered(variables: dict[str, str]) -> dict[str, str]:

@@ -179,7 +179,10 @@ class _Keeper:
 
             from toolrig.engines.processes.tree import Tree
 
-            asyncio.run(Tree(self._orders["mark"]).end())
+            tree = Tree(self._orders["mark"])
+            if sys.platform == "darwin" and self._process.returncode is None:
+                tree.claim(self.pid)
+            asyncio.run(tree.end())
 
 
 def _detach() -> None:

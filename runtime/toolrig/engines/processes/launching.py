@@ -2,14 +2,12 @@
 
 import errno
 import os
-import signal
 import subprocess
-import sys
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from toolrig.base.errors import ToolError, from_os_error
+from toolrig.base.platforms import system
 from toolrig.engines.processes import marks
 from toolrig.engines.processes.environment import scrubbed_environment
 
@@ -18,13 +16,10 @@ def launch(
     argv: Sequence[str], cwd: Path, env: Mapping[str, str], mark: int, *, stdin: bool, merge: bool = False
 ) -> subprocess.Popen[bytes]:
     check_arguments(argv)
-    flags = 0
-    if sys.platform == "win32":
-        flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
     try:
-        with marks.handing_down(mark):
-            return subprocess.Popen(
-                argv,
+        with marks.native.handing_down(mark):
+            process = subprocess.Popen(
+                system.command_line(argv),
                 bufsize=0,
                 cwd=cwd,
                 env={**env, "PWD": str(cwd), **marks.variables(mark)},
@@ -32,10 +27,12 @@ def launch(
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT if merge else subprocess.PIPE,
                 start_new_session=True,
-                creationflags=flags,
+                creationflags=system.creation_flags | marks.native.CREATION_FLAGS,
             )
     except OSError as error:
         raise launch_failure(error, argv[0], cwd) from error
+    marks.native.started(process.pid, mark)
+    return process
 
 
 def run_blocking(argv: Sequence[str], timeout_s: float, *, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
@@ -48,7 +45,7 @@ def run_blocking(argv: Sequence[str], timeout_s: float, *, stdin: bytes = b"") -
             raise ToolError("timeout", f"`{argv[0]}` did not answer within {timeout_s:g} s.") from None
         finally:
             if process.returncode is None:
-                _kill_group(process)
+                system.kill_group(process.pid)
     return subprocess.CompletedProcess(argv, process.returncode, stdout, stderr)
 
 
@@ -61,14 +58,6 @@ def try_program(argv: Sequence[str], timeout_s: float) -> str | None:
     if done.returncode:
         return done.stderr.decode(errors="replace").strip()[:300] or f"exit code {done.returncode}"
     return None
-
-
-def _kill_group(process: subprocess.Popen[bytes]) -> None:
-    if sys.platform == "win32":
-        process.kill()
-    else:
-        with suppress(OSError):
-            os.killpg(process.pid, signal.SIGKILL)
 
 
 def check_arguments(argv: Sequence[str]) -> None:

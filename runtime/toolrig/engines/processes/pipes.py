@@ -7,11 +7,12 @@ The loop's own subprocesses will not do. uvloop's copy the whole server with for
 import asyncio
 import os
 import subprocess
-import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, TypeAlias
+
+from toolrig.base.platforms import system
 
 Sink: TypeAlias = Callable[[bytes], object]
 
@@ -33,31 +34,31 @@ class Reading(asyncio.ReadTransport):
         self._descriptor = pipe.fileno()
         self._loop = asyncio.get_running_loop()
         self._closed = False
-        if sys.platform == "win32":
+        if not system.polls_pipes:
             self._wanted = threading.Event()
             threading.Thread(target=self._read_in_thread, daemon=True).start()
         else:
-            os.set_blocking(self._descriptor, False)
+            system.stop_blocking(self._descriptor)
         self.resume_reading()
 
     def is_closing(self) -> bool:
         return self._closed
 
     def pause_reading(self) -> None:
-        if sys.platform == "win32":
+        if not system.polls_pipes:
             self._wanted.clear()
         elif not self._closed:
             self._loop.remove_reader(self._descriptor)
 
     def resume_reading(self) -> None:
-        if sys.platform == "win32":
+        if not system.polls_pipes:
             self._wanted.set()
         elif not self._closed:
             self._loop.add_reader(self._descriptor, self._read)
 
     async def catch_up(self) -> None:
         """Take what has been written so far, without waiting for an end that a grandchild may be holding off."""
-        if sys.platform == "win32":
+        if not system.polls_pipes:
             for _ in range(50):
                 if not self._closed:
                     await asyncio.sleep(0.01)
@@ -69,7 +70,7 @@ class Reading(asyncio.ReadTransport):
     def close(self) -> None:
         if self._closed:
             return
-        if sys.platform == "win32":
+        if not system.polls_pipes:
             self._wanted.set()
         else:
             self._loop.remove_reader(self._descriptor)
@@ -91,16 +92,14 @@ class Reading(asyncio.ReadTransport):
         elif not self._closed:
             self.sink(chunk)
 
-    if sys.platform == "win32":
+    def _read_in_thread(self) -> None:
+        async def deliver(chunk: bytes) -> None:
+            self._deliver(chunk)
 
-        def _read_in_thread(self) -> None:
-            async def deliver(chunk: bytes) -> None:
-                self._deliver(chunk)
-
-            with self._pipe, suppress(OSError, RuntimeError):
-                while self._wanted.wait() and not self._closed:
-                    chunk = os.read(self._descriptor, _CHUNK_BYTES)
-                    asyncio.run_coroutine_threadsafe(deliver(chunk), self._loop).result()
+        with self._pipe, suppress(OSError, RuntimeError):
+            while self._wanted.wait() and not self._closed:
+                chunk = os.read(self._descriptor, _CHUNK_BYTES)
+                asyncio.run_coroutine_threadsafe(deliver(chunk), self._loop).result()
 
 
 class Writing:
@@ -112,8 +111,7 @@ class Writing:
         self._flushing: asyncio.Task[None] | None = None
         self._closing = False
         self._broken = False
-        if sys.platform != "win32":
-            os.set_blocking(pipe.fileno(), False)
+        system.stop_blocking(pipe.fileno())
 
     def write(self, data: bytes) -> None:
         if self._closing:
@@ -156,7 +154,7 @@ class Writing:
 
     async def _send(self, chunk: bytes) -> int:
         descriptor = self._pipe.fileno()
-        if sys.platform == "win32":
+        if not system.polls_pipes:
             return await asyncio.to_thread(os.write, descriptor, chunk)
         with suppress(BlockingIOError):
             return os.write(descriptor, chunk)
@@ -184,10 +182,8 @@ def on_exit(process: subprocess.Popen[bytes], callback: Callable[[], None]) -> N
         with suppress(RuntimeError):
             loop.call_soon_threadsafe(callback)
 
-    if sys.platform == "linux":
-        # Old kernels, old builds of Python and some containers have no pidfd.
-        with suppress(OSError, AttributeError):
-            descriptor = os.pidfd_open(process.pid)
-            loop.add_reader(descriptor, collect, descriptor)
-            return
+    descriptor = system.exit_descriptor(process.pid)
+    if descriptor is not None:
+        loop.add_reader(descriptor, collect, descriptor)
+        return
     threading.Thread(target=wait_in_thread, daemon=True).start()

@@ -6,10 +6,9 @@ import sys
 from functools import lru_cache
 from pathlib import Path, PurePath
 
+from toolrig.base.errors import ToolError
+from toolrig.base.platforms import system
 from toolrig.settings import Settings
-
-_SHELLS = ("pwsh", "powershell", "cmd") if sys.platform == "win32" else ("bash", "sh")
-_PYTHON_IN_VENV = "Scripts/python.exe" if sys.platform == "win32" else "bin/python"
 
 
 def shell_program(settings: Settings) -> str:
@@ -19,11 +18,14 @@ def shell_program(settings: Settings) -> str:
 def shell_argv(settings: Settings, command: str) -> list[str]:
     """The command is one argument, as it was given. No profile is read, so PATH stays the server's."""
     shell = shell_program(settings)
-    match PurePath(shell).stem.lower():
+    name = PurePath(shell).stem.lower()
+    match name:
         case "pwsh" | "powershell":
-            return [shell, "-NoProfile", "-NonInteractive", "-Command", command]
+            return [shell, "-NoProfile", "-NonInteractive", "-Command", system.preamble(name) + command]
         case "cmd":
-            return [shell, "/d", "/c", command]
+            if "\n" in command.strip():
+                raise ToolError("invalid_argument", "cmd would run only the first line. Join the lines with `&&`.")
+            return [shell, "/d", "/s", "/c", system.preamble(name) + command.strip()]
         case _:
             return [shell, "-c", "--", command] if command.startswith(("-", "+")) else [shell, "-c", command]
 
@@ -33,19 +35,16 @@ def virtual_environment_python(root: Path, cwd: Path) -> Path | None:
     for folder in (cwd, *cwd.parents):
         if folder.is_relative_to(root):
             for name in (".venv", "venv"):
-                if os.path.isfile(python := folder / name / _PYTHON_IN_VENV):
+                if os.path.isfile(python := folder / name / system.python_in_venv):
                     return python
     return None
 
 
 def python_for(root: Path, cwd: Path) -> str:
     """The workspace's own Python, else the one on PATH, else the server's."""
-    # On Windows, `python3` is often only a link to the store.
-    on_path = "python" if sys.platform == "win32" else "python3"
-    return str(virtual_environment_python(root, cwd) or shutil.which(on_path) or sys.executable)
+    return str(virtual_environment_python(root, cwd) or shutil.which(system.python_name) or sys.executable)
 
 
 @lru_cache(maxsize=8)
 def _default_shell(path: str | None) -> str:
-    found = (shutil.which(name, path=folders) for name in _SHELLS for folders in (path, os.defpath))
-    return next(filter(None, found), _SHELLS[-1])
+    return system.default_shell(path)

@@ -3,8 +3,6 @@
 import asyncio
 import os
 import re
-import signal
-import sys
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -13,6 +11,7 @@ from dataclasses import dataclass
 
 import psutil
 
+from toolrig.base.platforms import system
 from toolrig.engines.processes import marks
 from toolrig.engines.processes.launching import try_program
 from toolrig.text.excerpts import clip
@@ -38,7 +37,7 @@ class Running:
 class Tree:
     """The processes that carry a mark, and their descendants. Store `mark` to find them from another server.
 
-    No pid is remembered, so one that the system has since given to another process is never signalled.
+    A pid that the system has since given to another process is never signalled.
     """
 
     mark: int
@@ -62,12 +61,12 @@ class Tree:
 
     def claim(self, pid: int) -> None:
         """Mark a process that has just been started with `variables`, so that clearing them hides nothing."""
-        marks.put_on(pid, self.mark)
+        marks.native.put_on(pid, self.mark)
 
     def holds(self, pid: int) -> bool:
         """Whether this pid is a live process that carries the mark."""
         try:
-            return self._marked(pid) and _is_alive(psutil.Process(pid))
+            return (self._marked(pid) or pid in self._holders()) and _is_alive(psutil.Process(pid))
         except psutil.Error:
             return False
 
@@ -81,7 +80,8 @@ class Tree:
         for force, patience in ((False, grace_s), (True, _KILL_PATIENCE_S)):
             deadline = time.monotonic() + patience
             while members:
-                await _signal(members, force=force)
+                marks.native.keep_track((member.pid for member in members), self.mark)
+                _signal(members, force=force)
                 await _wait_until_gone(members, min(deadline, time.monotonic() + 0.2) if force else deadline)
                 # They may have forked since the last look.
                 members = await asyncio.to_thread(self._members, spare)
@@ -92,7 +92,10 @@ class Tree:
         return _describe(members)
 
     def _marked(self, pid: int) -> bool:
-        return any(0 <= mark - self.mark < self.span for mark in marks.read(pid))
+        return any(0 <= mark - self.mark < self.span for mark in marks.native.read(pid))
+
+    def _holders(self) -> set[int]:
+        return marks.native.holders(range(self.mark, self.mark + self.span))
 
     def _members(self, spare: Collection[int]) -> list[psutil.Process]:
         """One may fork and exit while the list is read, so none is left only once a new list has nothing new."""
@@ -102,7 +105,7 @@ class Tree:
             if not unseen:
                 break
             seen |= unseen
-            marked = {pid for pid in unseen if self._marked(pid)}
+            marked = {pid for pid in unseen if self._marked(pid)} | (unseen & self._holders())
             if marked and (members := _with_descendants(marked, seen - {0, os.getpid()}, spare)):
                 return members
         return []
@@ -130,10 +133,8 @@ def _relations(pids: Iterable[int]) -> tuple[dict[int, psutil.Process], defaultd
             with process.oneshot():
                 process.create_time()
                 processes[pid] = process
-                # Windows keeps a dead parent's pid, which may be anyone's by now. There, taskkill finds the children.
-                if sys.platform != "win32":
-                    followers[process.ppid()].add(pid)
-                    followers[os.getsid(pid)].add(pid)
+                for leader in system.session_and_parent(pid, process.ppid()):
+                    followers[leader].add(pid)
     return processes, followers
 
 
@@ -145,16 +146,11 @@ def _is_alive(process: psutil.Process) -> bool:
         return False
 
 
-async def _signal(members: Iterable[psutil.Process], *, force: bool) -> None:
-    if sys.platform == "win32":
-        targets = [word for process in members if process.is_running() for word in ("/PID", str(process.pid))]
-        await asyncio.to_thread(try_program, ["taskkill", "/T", "/F", *targets], _HELPER_TIMEOUT_S)
-    else:
-        for process in members:
-            with suppress(psutil.Error):
-                process.send_signal(signal.SIGKILL if force else signal.SIGTERM)
-                # A stopped process handles nothing until it is continued.
-                process.send_signal(signal.SIGCONT)
+def _signal(members: Iterable[psutil.Process], *, force: bool) -> None:
+    for process in members:
+        with suppress(psutil.Error):
+            for number in system.end_signals(force=force):
+                process.send_signal(number)
 
 
 async def _wait_until_gone(members: list[psutil.Process], deadline: float) -> None:
@@ -167,7 +163,7 @@ async def _wait_until_gone(members: list[psutil.Process], deadline: float) -> No
 def _command_line(process: psutil.Process) -> list[str]:
     try:
         return process.cmdline() or [process.name()]
-    except psutil.Error:
+    except (psutil.Error, OSError):
         return []
 
 

@@ -4,12 +4,11 @@ import ctypes
 import errno
 import os
 import stat
-import sys
 from contextlib import suppress
 from pathlib import Path
 
-# The C function, then its flags for "the new name must be free" and for "swap the two".
-_RENAME = {"linux": ("renameat2", 1, 2), "darwin": ("renameatx_np", 4, 2)}
+from toolrig.base.platforms import system
+
 _UNSUPPORTED = (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP)
 
 
@@ -30,7 +29,7 @@ def swap(source: Path, folder: int | None, name: str) -> bool:
 
 
 def _rename(source: Path, folder: int | None, name: str, *, swap: bool) -> bool:
-    symbol, exclusive, exchange = _RENAME.get(sys.platform, ("", 0, 0))
+    symbol, exclusive, exchange = system.careful_rename or ("", 0, 0)
     function = getattr(ctypes.CDLL(None, use_errno=True), symbol, None) if symbol else None
     if function is None or folder is None:
         return False
@@ -40,28 +39,6 @@ def _rename(source: Path, folder: int | None, name: str, *, swap: bool) -> bool:
     if number in _UNSUPPORTED:
         return False
     raise OSError(number, os.strerror(number))
-
-
-def start_flush(descriptor: int) -> None:
-    """Have the disk write a file while more arrives, so that the final sync has little left to do.
-
-    What the disk has by now leaves the page cache. Using those pages again costs far less than taking ever new ones.
-    """
-    if sys.platform == "linux":
-        os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_DONTNEED)
-
-
-def flush_file_system(folder: Path) -> None:
-    """One flush for a whole tree: syncing each of many small files takes far longer."""
-    if sys.platform == "linux":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            if ctypes.CDLL(None, use_errno=True).syncfs(descriptor):
-                raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
-        finally:
-            os.close(descriptor)
-    elif hasattr(os, "sync"):
-        os.sync()
 
 
 def remove(top: Path) -> None:

@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from toolrig.base.errors import ToolError, from_os_error
+from toolrig.base.platforms import system
 from toolrig.jail.workspace import Location, printable
 
 STAGING_PREFIX = ".toolrig-transfer-"
 
-_NEVER_IN_A_PATH = "\0\\:" if os.name == "nt" else "\0"
+_NEVER_IN_A_PATH = "\0\\:" if system.name == "windows" else "\0"
 
 
 class Entry(NamedTuple):
@@ -54,7 +55,8 @@ def _entry(path: str, full: str) -> Entry:
         return Entry(path, "file", mode, status.st_mtime_ns, status.st_size)
     if stat.S_ISLNK(status.st_mode):
         return Entry(path, "link", mode, status.st_mtime_ns, target=os.readlink(full))
-    return Entry(path, "dir" if stat.S_ISDIR(status.st_mode) else "special", mode, status.st_mtime_ns)
+    is_folder = stat.S_ISDIR(status.st_mode) and not system.is_junction(status)
+    return Entry(path, "dir" if is_folder else "special", mode, status.st_mtime_ns)
 
 
 def encode(entries: Sequence[Entry]) -> bytes:

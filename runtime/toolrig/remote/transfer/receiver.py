@@ -11,6 +11,7 @@ from collections import deque
 from collections.abc import Sequence
 
 from toolrig.base.errors import ToolError
+from toolrig.base.platforms import system
 from toolrig.remote.transfer import disk
 from toolrig.remote.transfer.manifest import Entry
 from toolrig.remote.transfer.sender import Stream
@@ -84,7 +85,7 @@ class Receiver:
             rest = rest[count:]
             self._written += count
             if self._written - self._flushed >= _FLUSH_BYTES:
-                disk.start_flush(self._descriptor)
+                system.start_flush(self._descriptor)
                 self._flushed = self._written
             if self._written == entry.size:
                 if entry.size >= _LARGE_BYTES or not entry.path:
@@ -113,7 +114,7 @@ class Receiver:
         top, destination = self._entries[0], self.staging.destination.absolute
         if top.kind == "dir" and overwrite and destination.exists():
             # The old tree is about to go, so a power cut must not find the new one unwritten.
-            disk.flush_file_system(self.staging.folder.absolute)
+            system.flush_file_system(self.staging.folder.absolute)
         self.staging.move_into_place(overwrite)
         if top.kind == "dir" and self._mode_before_move(top) != top.mode:
             os.chmod(destination, top.mode)

@@ -4,11 +4,12 @@ import hashlib
 import os
 import plistlib
 import shutil
-import sys
+import time
 from abc import ABC, abstractmethod
 from pathlib import Path
 
 from toolrig.base.errors import ToolrigError
+from toolrig.base.platforms import system
 from toolrig.base.product import product
 from toolrig.engines.processes.launching import try_program
 from toolrig.remote.worker.identity import identity_file, is_running
@@ -17,6 +18,7 @@ from toolrig.remote.worker.identity import identity_file, is_running
 _KEPT = {"path", "lang", "lc_all", "https_proxy", "http_proxy", "no_proxy", "ssl_cert_file", "ssl_cert_dir"}
 _KEPT_PREFIXES = (product().settings_prefix, "XDG_CONFIG_HOME", "XDG_STATE_HOME")
 _RESTART_S = 10
+_BOOTSTRAP_RETRIES = 20
 # Longer than systemd waits for a service to stop.
 _MANAGER_PATIENCE_S = 120
 
@@ -153,11 +155,26 @@ class LaunchdUnit(Unit):
 
     @property
     def _target(self) -> str:
-        return f"gui/{os.getuid()}/{self.name}"
+        return f"{self._domain}/{self.name}"
+
+    @property
+    def _domain(self) -> str:
+        ids = system.user_and_group()
+        assert ids, "only POSIX systems have launchd"
+        return f"gui/{ids[0]}"
 
     def _start(self) -> None:
         self._stop()
-        _manage("launchctl", "bootstrap", f"gui/{os.getuid()}", str(self.path))
+        bootstrap = ("launchctl", "bootstrap", self._domain, str(self.path))
+        # For some seconds after a bootout, launchd refuses with error 5.
+        for _ in range(_BOOTSTRAP_RETRIES):
+            cause = try_program(bootstrap, _MANAGER_PATIENCE_S)
+            if cause is None:
+                return
+            if "failed: 5:" not in cause:
+                break
+            time.sleep(1)
+        _manage(*bootstrap)
 
     def _stop(self) -> None:
         if _succeeds("launchctl", "print", self._target):
@@ -165,7 +182,7 @@ class LaunchdUnit(Unit):
 
 
 def unit_for(state_dir: Path) -> Unit:
-    kind, program = (LaunchdUnit, "launchctl") if sys.platform == "darwin" else (SystemdUnit, "systemctl")
+    kind, program = (LaunchdUnit, "launchctl") if system.name == "macos" else (SystemdUnit, "systemctl")
     if shutil.which(program) is None:
         raise ToolrigError(
             f"This machine has neither systemd nor launchd. Keep `{product().name} worker run` going another way."

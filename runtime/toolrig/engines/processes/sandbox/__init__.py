@@ -6,7 +6,6 @@ Each program gets a sandbox to itself, from a backend. With the `sandbox` settin
 import asyncio
 import os
 import shutil
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from toolrig.base.errors import ToolError, ToolrigError
+from toolrig.base.platforms import system
 from toolrig.core.call import Call
 from toolrig.core.services import Service
 from toolrig.engines.processes.launching import try_program
@@ -57,7 +57,7 @@ class Sandbox(Service):
         if settings.sandbox_backend == "docker":
             self.backend = Docker(settings.sandbox_image)
         else:
-            self.backend = Seatbelt() if sys.platform == "darwin" else Bubblewrap()
+            self.backend = Seatbelt() if system.name == "macos" else Bubblewrap()
         private = (runtime.state_dir, user_state_folder(), config_folder())
         self._private = sorted({Path(os.path.realpath(folder)) for folder in private})
         self._taken_off_path = _take_off_path(runtime.workspace.root) if settings.sandbox else []

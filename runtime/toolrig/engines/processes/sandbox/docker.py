@@ -4,11 +4,11 @@ import csv
 import io
 import os
 import re
-import sys
 from collections.abc import Sequence
 from pathlib import Path, PurePath, PurePosixPath
 
 from toolrig.base.errors import ToolError
+from toolrig.base.platforms import system
 from toolrig.engines.processes.launching import run_blocking
 from toolrig.engines.processes.sandbox.backend import View
 from toolrig.engines.processes.tree import CONTAINER_PREFIX
@@ -44,8 +44,8 @@ class Docker:
         if self._is_rootless:
             # There the container's root is the user, and any other id could not write to the workspace.
             options.append("--user=0:0")
-        elif sys.platform != "win32":
-            options.append(f"--user={os.getuid()}:{os.getgid()}")
+        elif ids := system.user_and_group():
+            options.append(f"--user={ids[0]}:{ids[1]}")
         options += [_mount("type=bind", f"source={path}", f"target={path}", "readonly") for path in view.readable]
         hidden = view.to_hide()
         options += [_mount("type=bind", f"source={path}", f"target={inside(path)}") for path in view.to_pin(hidden)]
@@ -57,7 +57,7 @@ class Docker:
 
     def probe(self, view: View) -> list[str]:
         """Blocks, as it first asks what kind of engine this is."""
-        if sys.platform != "win32" and os.getuid() != 0:
+        if system.user_and_group() and not system.is_root:
             self._is_rootless = self._engine_is_rootless()
         return [self.program, "image", "inspect", "--format={{.Id}}", self._image]
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from toolrig.base.platforms import system
 from toolrig.engines.processes.sandbox.backend import View, within
 from toolrig.engines.processes.sandbox.bubblewrap import NO_NEW_NAMESPACES, SYSTEM, folders, isolation
 from toolrig.engines.processes.sandbox.git import CONFIG_FILE
@@ -90,7 +91,7 @@ def entering(
     words += _variables(f"http://{address}:{entrance.proxy_port}")
     words += [f"{name}={value}" for name, value in more_variables.items()]
     words += [_path("setpriv"), "--no-new-privs"]
-    if os.getuid() == 0:
+    if system.is_root:
         # Anyone else has lost all capabilities by starting a program.
         words += ["--bounding-set=-all", "--inh-caps=-all"]
     if limits := _limits(settings):

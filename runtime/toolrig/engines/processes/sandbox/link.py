@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import json
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -35,6 +36,8 @@ class WardenLink:
     @classmethod
     async def connect(cls, folder: Path, on_question: Callable[["WardenLink", JsonObject], object]) -> Self | None:
         """None if no warden runs there."""
+        if sys.platform == "win32":
+            return None
         with suppress(FileNotFoundError, ConnectionError), socket_address(folder) as address:
             reader, writer = await asyncio.open_unix_connection(address, limit=_LONGEST_LINE_BYTES)
             if greeting := await reader.readline():

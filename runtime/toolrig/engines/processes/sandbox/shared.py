@@ -22,6 +22,7 @@ from filelock import AsyncFileLock
 from toolrig.base.atomic import write_atomically
 from toolrig.base.errors import ToolrigError
 from toolrig.base.model import JsonObject
+from toolrig.base.platforms import system
 from toolrig.core.call import Call
 from toolrig.core.permissions.hosts import ask_for_host
 from toolrig.core.services import Service
@@ -80,7 +81,7 @@ class SharedSandbox(Service):
         """What this system lacks for it."""
         if self.runtime.settings.sandbox_backend == "docker":
             return "the docker backend has no proxy, shared loopback or guarded files (`sandbox_commands` needs none)"
-        if sys.platform != "linux":
+        if system.name != "linux":
             return "only Linux has the namespaces for a private loopback and a proxy (`sandbox_commands` needs none)"
         if not shutil.which("bwrap"):
             return "`bwrap` is not installed"

@@ -1,0 +1,53 @@
+"""Other systems' rules, as far as they can run here. tests/portable runs on those systems themselves."""
+
+import sys
+
+import pytest
+
+from tests.support.processes import working_in
+from toolrig.base.platforms import system, windows_text
+from toolrig.engines.processes import marks
+
+ROOT = "C:\\work\\"
+IGNORING_TERM = "(trap '' TERM; exec sleep 600) & sleep 600 & wait"
+
+
+@pytest.mark.parametrize(
+    "path",
+    [".env.", ".git /config", ".env::$DATA", "C:a:b", "nul", "a/Con .txt", "COM¹", "CONIN$", "a<b", ".en?", "..."],
+)
+def test_windows_refuses_a_name_that_it_would_read_otherwise(path):
+    assert windows_text.path_objection(path, ROOT)
+
+
+def test_windows_refuses_every_share_and_device_but_the_workspaces_own():
+    for path in (r"\\files\other\a", "//files/other/a", r"\\?\C:\work\a", r"\\.\pipe\a"):
+        assert windows_text.path_objection(path, "\\\\files\\home\\")
+    assert windows_text.path_objection("//FILES/home/a", "\\\\files\\home\\") is None
+
+
+@pytest.mark.parametrize("path", ["a/../b.txt", ".", r"C:\work\a b.txt", "console.log", "com10", ".nul", "a~1"])
+def test_windows_takes_an_ordinary_name(path):
+    assert windows_text.path_objection(path, ROOT) is None
+
+
+def test_where_case_is_folded_no_spelling_reaches_toolrigs_own_folders(make_rig, workspace, monkeypatch):
+    monkeypatch.setattr(system, "folds_case", True)
+    rig = make_rig(state_dir=workspace / "own" / "caf\u00e9s")
+    for path in ("OWN/CAF\u00c9S/a", "own/cafe\u0301\u017f/a", ".Toolrig/TRASH/a", ".g\u200cit/config"):
+        rig.fails("denied_path", "file_write", path=path, content="")
+
+
+def test_where_case_counts_a_look_alike_of_the_state_folder_is_open(make_rig, workspace, monkeypatch):
+    monkeypatch.setattr(system, "folds_case", False)
+    make_rig(state_dir=workspace / "state").data("file_write", path="State/a", content="")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sessions")
+def test_with_every_environment_hidden_as_on_macos_a_time_out_still_ends_the_children(make_rig, workspace, monkeypatch):
+    from toolrig.engines.processes.marks import macos
+
+    monkeypatch.setattr(marks, "native", macos)
+    monkeypatch.setattr(macos, "read", lambda pid: [])
+    make_rig().fails("timeout", "run_shell", command=IGNORING_TERM, timeout_s=1)
+    assert working_in(workspace) == []
