@@ -5,7 +5,7 @@ from functools import partial
 from toolrig import Call, Location, Reply, ToolError
 from toolrig.base.threads import in_thread
 from toolrig.engines.checkpoints.history import without_implied_folders
-from toolrig.engines.checkpoints.paths import located
+from toolrig.engines.checkpoints.paths import located, named
 from toolrig.engines.checkpoints.presence import Actor
 from toolrig.engines.checkpoints.service import Checkpoints
 from toolrig.engines.files import changes
@@ -73,6 +73,7 @@ def _reply(
     others = len(selection.shown) - len(selection.own)
     message = sentences(
         _summary(args, plan),
+        _only_in_the_trash(plan),
         pruned_in_words(selection.own),
         left_in_words(plan),
         f"{others} changes from outside or of other tasks are not taken back." if others else "",
@@ -105,6 +106,12 @@ def _summary(args: CheckpointInput, plan: Plan) -> str:
     if plan.conflicts and not args.force:
         return f"Nothing was changed. The restore would need `force`: {plan.conflicts_in_words()}."
     return "Nothing was changed: this is what a restore would do."
+
+
+def _only_in_the_trash(plan: Plan) -> str:
+    if paths := plan.without_copy():
+        return f"What `force` displaces at {named(paths)} has no copy, and lasts only as long as the trash keeps it."
+    return ""
 
 
 def _with_reasons(reasons: dict[str, str], most: int) -> list[PathAndReason]:

@@ -12,10 +12,11 @@ from typing import Any
 from toolrig import Call, Location, ToolError
 from toolrig.base.threads import in_thread
 from toolrig.core.permissions.previews import Preview
+from toolrig.engines.checkpoints import states
 from toolrig.engines.checkpoints.history import History, Step, without_implied_folders
-from toolrig.engines.checkpoints.paths import located
+from toolrig.engines.checkpoints.paths import located, named
 from toolrig.engines.checkpoints.presence import Actor
-from toolrig.engines.checkpoints.service import Checkpoints
+from toolrig.engines.checkpoints.service import Checkpoints, Recording
 from toolrig.engines.files import changes, disk
 from toolrig.engines.files.journal import ChangeRecord, Journal
 from toolrig.engines.files.locks import PathLocks
@@ -176,8 +177,14 @@ async def _from_the_trash(call: Call, ticket: int, record: ChangeRecord, *, reve
         await in_thread(journal.undo, record.id, ticket)
     with suppress(ToolError):
         await checkpoints.run(partial(mark_undone, checkpoints.history, record.id))
-    warning = recording.failure and f"It cannot be redone. {recording.failure}"
-    return Outcome(record.id, list(record.outcome), sentences(f"Undid {record.tool}.", warning))
+    return Outcome(record.id, list(record.outcome), sentences(f"Undid {record.tool}.", _beyond_redo(recording)))
+
+
+def _beyond_redo(recording: Recording) -> str:
+    if recording.failure:
+        return f"It cannot be redone. {recording.failure}"
+    lost = [net.path for net in recording.changed if not states.can_be_restored(net.before)]
+    return f"A redo would not bring back {named(lost)}, as no copy is kept." if lost else ""
 
 
 async def _from_the_history(
@@ -207,12 +214,16 @@ async def _from_the_history(
     actor.logical_session_id = step.logical_session_id or actor.logical_session_id
     await restore(call, ticket, plan, actor, journal_id=journal_id)
     # The journal lists only the file tools' changes. The history has this one, for a redo.
-    if journal_id is None:
+    warning = ""
+    if journal_id is None and await in_thread(history.find, actor.change_id):
         await in_thread(call.service(Journal).forget, actor.change_id)
-    await checkpoints.run(partial(mark_undone, history, step.id))
+    elif journal_id is None:
+        warning = f"The history could not record this. To take it back, undo {actor.change_id}."
+    with suppress(ToolError):
+        await checkpoints.run(partial(mark_undone, history, step.id))
     paths = [net.path for net in without_implied_folders(plan.as_nets())]
     summary = f"Undid {step.tool}." if reverts else f"Redid {step.reverts}."
-    return Outcome(step.id, paths, sentences(summary, left_in_words(plan)))
+    return Outcome(step.id, paths, sentences(summary, left_in_words(plan), warning))
 
 
 def _check(journal: Journal, history: History, record: ChangeRecord) -> None:

@@ -77,12 +77,16 @@ class Indexing:
 
     def _with_contents(self, updates: Sequence[Update], largest: int) -> Iterator[Update]:
         """Each folder is opened once, and without following a symlink that was swapped in since the walk."""
+        departed = _departed_files(updates)
         for folder, group in groupby(updates, key=lambda update: update.path.rpartition("/")[0]):
             with ExitStack() as stack:
                 opened = None
                 for update in group:
                     if update.file is None:
                         yield update
+                        continue
+                    if update.signature in departed:
+                        yield update._replace(after=departed[update.signature])
                         continue
                     if opened is None:
                         with suppress(ToolError):
@@ -112,6 +116,16 @@ class Indexing:
         self._stored_bytes += growth
         is_change = update.is_change and update.before != without_copy
         return update._replace(after=states.of_file(mode, size, digest), is_change=is_change)
+
+
+def _departed_files(updates: Sequence[Update]) -> dict[str, State]:
+    """Their states by signature. A file keeps its signature when its folder is moved, so it need not be read again."""
+    removed = (update for update in updates if update.after is None and update.file is None)
+    return {
+        update.signature: update.before
+        for update in removed
+        if states.kept_bytes(update.before) and not update.signature.startswith(UNSURE)
+    }
 
 
 def _enter(stack: ExitStack, root: Path, folder: str) -> tuple[int | None, str]:

@@ -39,6 +39,7 @@ class Update(NamedTuple):
     before: State
     # None also for a file, whose content has yet to be read.
     after: State
+    # For a row to delete, the one that it had.
     signature: str = ""
     # False for what was there all along, and is only new to the index.
     is_change: bool = True
@@ -152,7 +153,7 @@ class Walk:
             self._remove_contents(path)
         if found is None:
             if before is not None:
-                self._remove(path, before)
+                self._remove(path, before, signature)
             return None
         if _is_ours(path, name) or (is_folder and before == states.TOO_MANY and not is_retry):
             return None
@@ -238,17 +239,17 @@ class Walk:
     def _is_needed(self, path: str) -> bool:
         return path in self.scope.named or path in self._above_named
 
-    def _remove(self, path: str, before: str) -> None:
+    def _remove(self, path: str, before: str, signature: str) -> None:
         self.room += 1
         is_change = before != states.IGNORED or self._is_claimed(path)
-        self.updates.append(Update(path, before, None, is_change=is_change))
+        self.updates.append(Update(path, before, None, signature, is_change))
 
     def _remove_contents(self, folder: str) -> None:
         key = os.fsencode(folder)
         # `0` is the character after `/`.
-        query = "SELECT folder, name, state FROM indexed_paths WHERE folder = ? OR (folder > ? AND folder < ?)"
-        for parent, name, state in self.database.execute(query, (key, key + b"/", key + b"0")).fetchall():
-            self._remove(os.fsdecode(parent + b"/" + name), state)
+        query = "SELECT * FROM indexed_paths WHERE folder = ? OR (folder > ? AND folder < ?)"
+        for parent, name, state, signature in self.database.execute(query, (key, key + b"/", key + b"0")).fetchall():
+            self._remove(os.fsdecode(parent + b"/" + name), state, signature)
 
     def _rows(self, folder: str, wanted: Wanted) -> dict[str, tuple[str, str]]:
         query, key = "SELECT name, state, signature FROM indexed_paths WHERE folder = ?", os.fsencode(folder)

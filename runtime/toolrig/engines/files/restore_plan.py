@@ -13,6 +13,7 @@ from toolrig.jail.workspace import printable
 
 NO_COPY = "no copy of it was kept"
 WOULD_BE_LOST = "there is no copy of what is there now"
+NOT_COVERED = "it is ignored, and came with its folder"
 HOLDS_MORE = "the folder holds other things"
 
 _DEFAULT_FOLDER = states.of_folder(0o755)
@@ -26,9 +27,16 @@ class Plan:
     conflicts: dict[str, str] = field(default_factory=dict)
     # Why each of these is left as it is.
     skipped: dict[str, str] = field(default_factory=dict)
+    # Folders that have to make way, with things in them that are no part of the restore.
+    filled_folders: set[str] = field(default_factory=set)
 
     def as_nets(self) -> list[Net]:
         return [Net(path, now, wanted, True, (), ()) for path, (now, wanted) in sorted(self.targets.items())]
+
+    def without_copy(self) -> list[str]:
+        """The paths where a forced restore displaces something that only the trash may have."""
+        unkept = {path for path, (now, _) in self.targets.items() if not states.can_be_restored(now)}
+        return sorted(unkept | self.filled_folders)
 
     def conflicts_in_words(self) -> str:
         shown = [f"{printable(path)} {reason}" for path, reason in list(self.conflicts.items())[:5]]
@@ -48,6 +56,10 @@ def plan_restore(
             continue
         if not states.can_be_restored(net.before):
             plan.skipped[net.path] = NO_COPY
+            continue
+        # It cannot be put back where it came from, so this is the only one. Even `force` leaves it.
+        if net.before is None and net.after == states.IGNORED:
+            plan.skipped[net.path] = NOT_COVERED
             continue
         conflict = _conflict(history, net, now, own_sessions)
         if not (conflict or force or states.can_be_restored(now)):
@@ -109,6 +121,7 @@ def _spare_folders_in_use(plan: Plan, root: Path) -> None:
             plan.skipped[path] = HOLDS_MORE
         else:
             plan.conflicts[path] = "is now a folder that holds other things"
+            plan.filled_folders.add(path)
 
 
 def _is_removed(plan: Plan, path: str) -> bool:

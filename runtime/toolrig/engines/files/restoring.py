@@ -5,9 +5,10 @@ import os
 import stat
 from typing import TYPE_CHECKING, Any
 
+from toolrig.base.errors import ToolError
 from toolrig.engines.checkpoints import states
-from toolrig.engines.checkpoints.contents import Contents
-from toolrig.engines.checkpoints.paths import located
+from toolrig.engines.checkpoints.history import History
+from toolrig.engines.checkpoints.paths import located, named
 from toolrig.engines.checkpoints.presence import Actor
 from toolrig.engines.checkpoints.service import Checkpoints
 from toolrig.engines.files import changes, disk, steps
@@ -26,13 +27,17 @@ async def restore(call: "Call", ticket: int, plan: Plan, actor: Actor, *, journa
     """Carry out a plan, under a lock on the root. A redo gives the `journal_id` of the change that stands again."""
     actor.paths = list(plan.targets)
     transaction = _Restoring(call, ticket, [Location(call.workspace.root, ())], journal_id or actor.change_id)
-    contents = call.service(Checkpoints).history.contents
+    history = call.service(Checkpoints).history
     async with changes.carried_out(call, transaction, actor) as change:
-        await change.run(lambda _: transaction.apply(plan, contents))
+        await change.run(lambda _: transaction.apply(plan, history))
 
 
 class _Restoring(Transaction):
-    def apply(self, plan: Plan, contents: Contents) -> None:
+    def apply(self, plan: Plan, history: History) -> None:
+        # The recording has just looked at these paths again.
+        for path, (planned, _) in plan.targets.items():
+            if history.state_of(path) != planned:
+                raise _changed_meanwhile(path)
         self._journal.trash.mend()
         root = self.workspace.root
         # A folder sorts before all that it holds.
@@ -44,24 +49,37 @@ class _Restoring(Transaction):
                 self.set_mode(location, now.mode | _OPEN_TO_OWNER)
         for location, now, wanted in reversed(targets):
             if now.kind != "nothing" and (now.kind != wanted.kind or now.kind == "link"):
-                self._take_away(location)
+                self._take_away(location, now, plan)
         for location, now, wanted in targets:
             if wanted.kind == "folder" and now.kind != "folder":
                 self._make_folder(location)
             elif wanted.kind == "link":
                 self.link(location, bytes.fromhex(wanted.content))
             elif wanted.kind == "file" and not self._needs_only_its_mode(location, now, wanted):
-                self._put_back(location, contents.read(wanted.content))
+                self._put_back(location, history.contents.read(wanted.content))
         for location, _, wanted in reversed(targets):
             if wanted.kind in ("file", "folder") and stat.S_IMODE(self.existing(location).st_mode) != wanted.mode:
                 self.set_mode(location, wanted.mode)
+        self._refuse_loss(plan)
+
+    def _refuse_loss(self, plan: Plan) -> None:
+        """The trash drops a change that is too large for it, and the history does not have these."""
+        paths, limit = plan.without_copy(), self._call.settings.trash_max_bytes
+        if paths and self._journal.trash.size(self.id) > limit:
+            raise ToolError(
+                "not_undoable",
+                f"Nothing was restored, as {named(paths)} would be lost for good: there is no copy, and the trash "
+                f"holds only {limit:,} bytes. Move that away first, or choose other files with `paths`.",
+            )
 
     def _needs_only_its_mode(self, location: Location, now: states.Details, wanted: states.Details) -> bool:
         return now.kind == "file" and now.content == wanted.content and self.existing(location).st_nlink == 1
 
-    def _take_away(self, location: Location) -> None:
+    def _take_away(self, location: Location, now: states.Details, plan: Plan) -> None:
         if self.remove_if_empty(location):
             self.touched[location] = None
+        elif now.kind == "folder" and key_of(location) not in plan.filled_folders:
+            raise _changed_meanwhile(key_of(location))
         else:
             self.delete(location, recursive=True)
 
@@ -87,3 +105,7 @@ class _Restoring(Transaction):
 
     def _note(self, text: str) -> None:
         """As above."""
+
+
+def _changed_meanwhile(path: str) -> ToolError:
+    return ToolError("stale_file", f"Another program changed {named([path])} just now, so nothing was put back.")

@@ -14,7 +14,7 @@ from toolrig.remote.controller.transfer_machines import TransferMachine
 from toolrig.remote.link.messages import Message
 from toolrig.remote.link.peer import PeerLost
 from toolrig.remote.transfer.pump import CHUNK_BYTES, Pace, pump
-from toolrig.remote.transfer.steps import Digest, ListReply, OpenReply, OpenRequest, Receipt, SeekRequest
+from toolrig.remote.transfer.steps import DeliverReply, Digest, ListReply, OpenReply, OpenRequest, Receipt, SeekRequest
 
 if TYPE_CHECKING:
     from toolrig.core.runtime import Runtime
@@ -188,7 +188,9 @@ class _Transfer:
             "skipped": skipped[:_MOST_SKIPPED_SHOWN],
             "skipped_count": len(skipped),
         }
-        await self._destination.step("deliver", Receipt(receipt=receipt).message())
+        delivered = DeliverReply.of(await self._destination.step("deliver", Receipt(receipt=receipt).message()))
+        if delivered.change_id:
+            receipt["change_id"] = delivered.change_id
         return receipt
 
     async def _line_up(self, listing: Message) -> OpenReply:

@@ -18,7 +18,7 @@ from toolrig.remote.transfer.pump import keep_freed_memory
 from toolrig.remote.transfer.records import TransferRecords
 from toolrig.remote.transfer.sender import locate_source
 from toolrig.remote.transfer.staging import locate_destination
-from toolrig.remote.transfer.steps import StepAddress
+from toolrig.remote.transfer.steps import DeliverReply, StepAddress
 
 if TYPE_CHECKING:
     from toolrig.core.runtime import Runtime
@@ -62,8 +62,9 @@ class TransferService(Service):
         record = await self.runtime.store.read(self._records.get, address.id)
         destination = "/".join(self.runtime.workspace.resolve(record.path).parts)
         actor = Actor("remote_transfer", logical_session_id=record.logical_session_id, paths=[destination])
-        async with checkpoints.recording(actor, None):
-            return await self._step(address.id, address.step, request)
+        async with checkpoints.recording(actor, None) as recording:
+            await self._step(address.id, address.step, request)
+        return DeliverReply(change_id=actor.change_id if recording.changed else None).message()
 
     async def _step(self, id: str, name: str, request: Message) -> Message:
         if id not in self._open:

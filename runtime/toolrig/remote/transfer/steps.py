@@ -62,6 +62,12 @@ class WriteRequest(Body):
     offset: int
 
 
+class DeliverReply(Body):
+    """The change under which the destination's checkpoints have the delivery, if they do."""
+
+    change_id: str | None = None
+
+
 class Receipt(Body):
     """What was delivered, or None: the request of `deliver`, and the answer to `receipt` and `clear`."""
 
