@@ -47,13 +47,25 @@ def test_a_restore_keeps_the_ignored_files_of_a_moved_folder(rig, workspace, per
     assert contents(workspace) == before and (workspace / "a/s").exists() and (workspace / "b/nested/.git").is_dir()
 
 
-def test_a_redo_leaves_ignored_files_where_they_are_and_names_them(rig, workspace, person):
+def test_a_move_is_redone_with_its_ignored_files(rig, workspace, person):
     person(PROJECT)
-    first, everything = exact(workspace), contents(workspace)
-    rig.data("file_move", source_path="a", destination_path="b")
+    first = exact(workspace)
+    rig.data("file_move", source_path="a", destination_path="new/b")
+    moved = exact(workspace)
+    for _ in range(2):
+        assert rig.call("file_undo").message == "Undid file_move." and exact(workspace) == first
+        rig.data("file_undo", action="redo")
+        assert exact(workspace) == moved
+    rig.fails("not_undoable", "file_undo", action="redo")
+
+
+def test_a_redone_deletion_leaves_ignored_files_and_names_them(rig, workspace, person):
+    person(PROJECT)
+    first = exact(workspace)
+    rig.data("file_delete", path="a", recursive=True)
     rig.data("file_undo")
     assert "a/build, a/x.log" in rig.call("file_undo", action="redo").message
-    assert contents(workspace) == everything and (workspace / "b/s").exists()
+    assert sorted(exact(workspace)) == [".gitignore", "a", "a/build", "a/build/o", "a/x.log"]
     rig.data("file_undo")
     assert exact(workspace) == first
 

@@ -25,6 +25,7 @@ from toolrig.engines.files.restoring import restore
 from toolrig.engines.files.steps import ChangeContext, Moved, Replaced, key_of
 from toolrig.text.advice import sentences
 from toolrig_generated.models.files import FileUndoInput
+from toolrig_handlers.files.moving_again import move_again, undone_move
 from toolrig_handlers.shared.restore_previews import preview_of, quoted
 from toolrig_handlers.shared.undone import left_in_words, mark_undone
 
@@ -62,6 +63,8 @@ async def preview(call: Call, args: FileUndoInput) -> Preview:
     if record and (step is None or step.pruned):
         return Preview(facts=[f"Takes back what {record.tool} did to {quoted(path)}" for path in record.outcome])
     assert step
+    if move := await in_thread(undone_move, call, step.reverts or ""):
+        return Preview(facts=[f"Moves {quoted(key_of(move.source))} to {quoted(key_of(move.destination))}"])
     nets = await in_thread(history.net, [step.id])
     await checkpoints.look(call, [net.path for net in nets])
     plan = await in_thread(plan_restore, call.workspace.root, history, nets, force=False, own_sessions=None)
@@ -154,6 +157,11 @@ async def _redo(call: Call, ticket: int, undoing: Step) -> Outcome:
     if own and is_kept:
         outcome = await _from_the_trash(call, ticket, own, reverts=None)
         return Outcome(undoing.reverts, outcome.paths, f"Redid {undoing.reverts}.")
+    if move := await in_thread(undone_move, call, undoing.reverts):
+        paths = await move_again(call, ticket, move, undoing.logical_session_id)
+        checkpoints = call.service(Checkpoints)
+        await checkpoints.run(partial(mark_undone, checkpoints.history, undoing.id))
+        return Outcome(undoing.reverts, paths, f"Redid {undoing.reverts}.")
     original = await in_thread(journal.find, undoing.reverts)
     stands_again = original.id if original and original.undone else None
     outcome = await _from_the_history(call, ticket, undoing, reverts=None, journal_id=stands_again)
@@ -177,13 +185,17 @@ async def _from_the_trash(call: Call, ticket: int, record: ChangeRecord, *, reve
         await in_thread(journal.undo, record.id, ticket)
     with suppress(ToolError):
         await checkpoints.run(partial(mark_undone, checkpoints.history, record.id))
-    return Outcome(record.id, list(record.outcome), sentences(f"Undid {record.tool}.", _beyond_redo(recording)))
+    warning = await in_thread(_beyond_redo, call, recording)
+    return Outcome(record.id, list(record.outcome), sentences(f"Undid {record.tool}.", warning))
 
 
-def _beyond_redo(recording: Recording) -> str:
+def _beyond_redo(call: Call, recording: Recording) -> str:
     if recording.failure:
         return f"It cannot be redone. {recording.failure}"
-    lost = [net.path for net in recording.changed if not states.can_be_restored(net.before)]
+    if not recording.has_changed or undone_move(call, recording.actor.reverts or ""):
+        return ""
+    nets = call.service(Checkpoints).history.net([recording.actor.change_id])
+    lost = [net.path for net in nets if not states.can_be_restored(net.before)]
     return f"A redo would not bring back {named(lost)}, as no copy is kept." if lost else ""
 
 
@@ -215,7 +227,8 @@ async def _from_the_history(
     await restore(call, ticket, plan, actor, journal_id=journal_id)
     # The journal lists only the file tools' changes. The history has this one, for a redo.
     warning = ""
-    if journal_id is None and await in_thread(history.find, actor.change_id):
+    recorded = await in_thread(history.find, actor.change_id)
+    if journal_id is None and recorded:
         await in_thread(call.service(Journal).forget, actor.change_id)
     elif journal_id is None:
         warning = f"The history could not record this. To take it back, undo {actor.change_id}."

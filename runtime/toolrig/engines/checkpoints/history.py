@@ -149,6 +149,11 @@ class History:
         nets = (_net(os.fsdecode(path), by_path[path]) for path in sorted(by_path))
         return [net for net in nets if net.before != net.after]
 
+    def has_net(self, change_id: str) -> bool:
+        """Whether a change left anything different. Usually its first entry tells."""
+        changed_once = "SELECT 1 FROM entries WHERE change_id = ? GROUP BY path HAVING count(*) = 1 LIMIT 1"
+        return bool(self._rows(changed_once, change_id) or self.net([change_id]))
+
     def state_of(self, path: str) -> State:
         """As the last scan saw it."""
         folder, _, name = os.fsencode(path).rpartition(b"/")

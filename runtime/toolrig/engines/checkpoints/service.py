@@ -35,6 +35,8 @@ class Recording:
     """What one actor changed. It is filled in when the `async with` block ends."""
 
     actor: Actor
+    has_changed: bool = False
+    # Only of a command. A file tool knows what it changed, and listing all that is in a folder takes long.
     changed: list[Net] = field(default_factory=list)
     # Why its changes are not on record, if they are not.
     failure: str = ""
@@ -184,10 +186,12 @@ class Checkpoints(Service):
                 return
             if actor.paths is None:
                 self._scan_all()
+                recording.changed = self.history.net([actor.change_id])
+                recording.has_changed = bool(recording.changed)
             else:
                 self._scanner.scan_paths(actor.paths)
-            recording.changed = self.history.net([actor.change_id])
-            if recording.changed:
+                recording.has_changed = self.history.has_net(actor.change_id)
+            if recording.has_changed:
                 self._prune()
             elif self.history.find(actor.change_id):
                 self.history.drop(actor.change_id)

@@ -57,7 +57,7 @@ def plan_restore(
         if not states.can_be_restored(net.before):
             plan.skipped[net.path] = NO_COPY
             continue
-        # It cannot be put back where it came from, so this is the only one. Even `force` leaves it.
+        # The history has no copy, so this may be the only one. Even `force` leaves it.
         if net.before is None and net.after == states.IGNORED:
             plan.skipped[net.path] = NOT_COVERED
             continue

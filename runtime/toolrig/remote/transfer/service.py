@@ -64,7 +64,7 @@ class TransferService(Service):
         actor = Actor("remote_transfer", logical_session_id=record.logical_session_id, paths=[destination])
         async with checkpoints.recording(actor, None) as recording:
             await self._step(address.id, address.step, request)
-        return DeliverReply(change_id=actor.change_id if recording.changed else None).message()
+        return DeliverReply(change_id=actor.change_id if recording.has_changed else None).message()
 
     async def _step(self, id: str, name: str, request: Message) -> Message:
         if id not in self._open:
