@@ -1,19 +1,13 @@
 """The remote group's hooks. They are apart from it, so that a server on stdio starts without loading it."""
 
+from toolrig.remote.hooks import worker_routes
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from toolrig import Runtime
 from toolrig.http.listener import Listener
 
-if TYPE_CHECKING:
-    from toolrig.http.endpoints import Endpoint
-
-
-def routes(runtime: Runtime) -> Sequence["Endpoint"]:
-    from toolrig.remote.controller.routes import worker_endpoints
-
-    return worker_endpoints(runtime)
+__all__ = ["resume_transfers", "worker_routes"]
 
 
 async def resume_transfers(runtime: Runtime) -> None:

@@ -7,7 +7,7 @@ guide:
 
 hooks:
   startup: remote_hooks:resume_transfers
-  routes: remote_hooks:routes
+  routes: remote_hooks:worker_routes
 
 types:
   Machine:

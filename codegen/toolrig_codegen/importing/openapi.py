@@ -7,7 +7,7 @@ from typing import Any
 
 from toolrig.base.errors import ToolrigError, did_you_mean
 from toolrig.base.model import JsonObject
-from toolrig.rest import ERRORS
+from toolrig.engines.rest import ERRORS
 from toolrig_codegen.importing.converting import Converter
 from toolrig_codegen.importing.draft import Draft
 from toolrig_codegen.importing.operations import Operation, Unsupported, answer_shape, request_of
