@@ -15,6 +15,8 @@ from toolrig_codegen.rendering import NOTICE, Files
 
 def generate(project: Project, pack: Pack) -> Files:
     files = {path: text for emit in EMITTERS for path, text in emit(project, pack).items()}
+    # An example may quote a CRLF file, and `drift` takes every CRLF on the disk for git's doing.
+    files = {path: text.replace("\r\n", "\n") for path, text in files.items()}
     return files | formatted(project, {path: text for path, text in files.items() if path.suffix == ".py"})
 
 

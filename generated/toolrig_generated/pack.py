@@ -157,9 +157,9 @@ def _remote_startup() -> hooks.StartupHook:
 
 
 def _remote_routes() -> hooks.RoutesHook:
-    from toolrig_handlers.remote_hooks import routes
+    from toolrig_handlers.remote_hooks import worker_routes
 
-    return routes
+    return worker_routes
 
 
 def _search_checks() -> hooks.ChecksHook:

@@ -1,11 +1,8 @@
 """The remote group's hooks. They are apart from it, so that a server on stdio starts without loading it."""
 
-from toolrig.remote.hooks import worker_routes
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
-
 from toolrig import Runtime
 from toolrig.http.listener import Listener
+from toolrig.remote.hooks import worker_routes
 
 __all__ = ["resume_transfers", "worker_routes"]
 
