@@ -1,6 +1,8 @@
 """Files, logs and lists: what stops short says so and offers the rest, and nothing goes stale."""
 
 import re
+import time
+from dataclasses import replace
 
 import nbformat
 from playwright.sync_api import expect
@@ -8,6 +10,7 @@ from playwright.sync_api import expect
 from tests.live.hosts import agree, show
 from toolrig import Caller
 from toolrig.core.entries import new_entry
+from toolrig.engines.jobs.records import Records
 
 
 def more_calls(server, count):
@@ -118,3 +121,20 @@ def test_a_jobs_output_has_its_colours_and_redraws_and_offers_its_start(agent, o
     jobs.get_by_role("button", name="Show earlier output").click()
     expect(jobs.locator(".rest")).to_have_count(0)
     assert output.text_content().split("\n")[:5001] == [*(f"line {number}" for number in range(1, 5001)), "green"]
+
+
+def test_jobs_past_the_first_hundred_are_offered_and_can_be_opened(http_server, agent, open_view):
+    first = agent.data("job_start", command="echo from the first", name="first")["job_id"]
+    agent.data("job_tail", job_id=first, wait_s=60)
+    records = Records(http_server.runtime.store, time.time)
+    for number in range(119):
+        records.add(replace(records.get(first), job_id=f"job_{number:012x}", name=f"later {number}"))
+    names = [row["name"] for offset in (0, 60) for row in agent.data("job_list", limit=60, offset=offset)["jobs"]]
+    assert len(set(names)) == 120 and names[-1] == "first"
+    jobs = show(open_view(), "Jobs")
+    expect(jobs).to_contain_text("100 of 120 jobs are shown.")
+    jobs.get_by_role("button", name="Show more").click()
+    expect(jobs.locator(".choice .name")).to_have_text(names)
+    expect(jobs).not_to_contain_text("jobs are shown")
+    jobs.get_by_role("button", name="echo from the first").last.click()
+    expect(jobs.get_by_label("Job output")).to_contain_text("from the first")

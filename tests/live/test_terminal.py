@@ -151,3 +151,18 @@ def test_in_the_chat_under_the_ask_mode_one_approval_covers_a_line(make_http, ma
     expect(screen).to_contain_text("hello\nhello")
     assert len(user.forms) == 2
     page.close()
+
+
+def test_the_screen_is_read_again_after_a_key_without_a_pause(agent, open_ui, page):
+    def reads_the_screen(request):
+        arguments = (request.post_data_json or {}).get("arguments", {})
+        return arguments.get("tool") == "terminal_watch" and "session_id" in arguments["arguments"]
+
+    agent.data("shell_start", name="t", command="echo ready; cat")
+    page.clock.install(time=0)
+    take_keyboard(open_ui(), "ready")
+    # From here on no pause of the page ever ends.
+    page.clock.pause_at(3600)
+    for key in "xyz":
+        with page.expect_response(lambda response: reads_the_screen(response.request)):
+            page.keyboard.press(key)

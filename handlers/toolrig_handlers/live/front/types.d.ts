@@ -67,6 +67,8 @@ export interface Context {
   note(moved: Partial<Place>): void;
   /** Poll now, and not after the pause. */
   wake(): void;
+  /** The same, for the open view alone. */
+  wakeView(): void;
 }
 
 export interface View {

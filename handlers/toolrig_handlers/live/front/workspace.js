@@ -62,7 +62,7 @@ export function openWorkspace(host) {
  */
 function showPlace(host, place, go, tray) {
   const api = new Api(host, place.machine, wake);
-  const context = { api, host, place, go, note, wake };
+  const context = { api, host, place, go, note, wake, wakeView: () => refreshing.wake() };
   const top = header(context);
   const task = taskView(context);
   const activity = activityView(context);

@@ -20,7 +20,7 @@ const HINTS = {
 };
 
 /** @param {Context} context @param {string} id @param {() => boolean} needsApproval */
-export function terminalPane({ api, wake }, id, needsApproval) {
+export function terminalPane({ api, wake, wakeView }, id, needsApproval) {
   const link = terminalLink(api, id);
   const unaided = { autocomplete: "off", autocapitalize: "off", autocorrect: "off", spellcheck: "false" };
   const listeners = { onkeydown, oninput, oncompositionend: oninput, onpaste, onfocus };
@@ -103,6 +103,8 @@ export function terminalPane({ api, wake }, id, needsApproval) {
         if (size) askedSize = JSON.stringify(size);
         show(await link.type(waiting.splice(0, MOST_STROKES), { ...size, history }));
       } while (isDue());
+      // The reply may have come before the echo, which must not wait out an idle terminal's pause.
+      wakeView();
     } catch (error) {
       // What was typed after a lost key would mean something else.
       waiting = [];
