@@ -143,3 +143,9 @@ def test_the_address_holds_the_task_the_tab_and_the_file(task, open_ui, workspac
     for _ in range(3):
         page.go_back()
     expect(page.get_by_role("tab", selected=True)).to_have_accessible_name("Activity")
+
+
+def test_a_tasks_start_is_shown_without_parameter_names(task, open_ui):
+    started = show(open_ui(task), "Activity").get_by_role("option", name="Task started")
+    expect(started).to_be_visible()
+    expect(started).not_to_contain_text("objective")

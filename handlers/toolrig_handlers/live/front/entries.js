@@ -87,7 +87,10 @@ export function prunedNotice(count, time) {
 /** @param {SessionEvent} event @returns {Entry} */
 export function fromEvent({ seq, ts, type, actor, data }) {
   if (type.startsWith("tool.")) return fromAudit({ ...data, id: String(data.call_id), ts, event: type, actor });
-  const details = Object.entries(data).map(([name, value]) => [name, plain(value)]);
+  // `fields` lists the parameters that the agent passed, which tell a person nothing.
+  const details = Object.entries(data)
+    .filter(([name]) => name !== "fields")
+    .map(([name, value]) => [name, plain(value)]);
   return {
     id: `event-${seq}`,
     time: ts,
