@@ -36,6 +36,11 @@ def take_keyboard(view, shown):
     return terminals, screen, field
 
 
+def reads_the_screen(request):
+    arguments = (request.post_data_json or {}).get("arguments", {})
+    return arguments.get("tool") == "terminal_watch" and "session_id" in arguments["arguments"]
+
+
 def test_a_password_is_in_no_view_log_or_result(http_server, agent, task, open_view, page):
     program = "import getpass; print('got', len(getpass.getpass())); input()"
     agent.data(
@@ -154,10 +159,6 @@ def test_in_the_chat_under_the_ask_mode_one_approval_covers_a_line(make_http, ma
 
 
 def test_the_screen_is_read_again_after_a_key_without_a_pause(agent, open_ui, page):
-    def reads_the_screen(request):
-        arguments = (request.post_data_json or {}).get("arguments", {})
-        return arguments.get("tool") == "terminal_watch" and "session_id" in arguments["arguments"]
-
     agent.data("shell_start", name="t", command="echo ready; cat")
     page.clock.install(time=0)
     take_keyboard(open_ui(), "ready")
@@ -166,3 +167,26 @@ def test_the_screen_is_read_again_after_a_key_without_a_pause(agent, open_ui, pa
     for key in "xyz":
         with page.expect_response(lambda response: reads_the_screen(response.request)):
             page.keyboard.press(key)
+
+
+def test_a_key_that_is_lost_during_a_read_leaves_no_stale_screen(agent, open_ui, page):
+    held = []
+
+    def disturb(route):
+        if reads_the_screen(route.request) and not held:
+            held.append(route)
+        elif '"kind":"text"' in route.request.post_data:
+            route.abort()
+        else:
+            route.continue_()
+
+    agent.data("shell_start", name="t", command="echo ready; cat")
+    _, screen, _ = take_keyboard(open_ui(), "ready")
+    wait_for(lambda: agent.data("terminal_watch", session_id="t")["screen"]["rows"] != 40, "the new size")
+    page.route("**/ui/call", disturb)
+    wait_for(lambda: page.wait_for_timeout(50) or held, "a read of the screen")
+    agent.data("shell_send", session_id="t", input_text="news", wait_s=1)
+    page.keyboard.press("x")
+    expect(page.locator(".toast")).to_contain_text("cannot be reached")
+    held[0].continue_()
+    expect(screen).to_contain_text("news")

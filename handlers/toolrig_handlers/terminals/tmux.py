@@ -155,6 +155,8 @@ class Tmux:
         pane = _parse(status)
         if not pane[_ORIGIN] or (now := _terminal(pane)).origin != terminal.origin:
             raise no_such_terminal(terminal.origin.id)
+        if now.full_screen != terminal.full_screen:
+            return await self.screen(now, history_rows)
         columns, rows, cursor_row, cursor_shown = map(int, geometry.split())
         lines = text.split("\n")
         lines += [""] * (rows - len(lines))

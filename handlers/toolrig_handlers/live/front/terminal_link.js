@@ -30,10 +30,12 @@ export function terminalLink(api, session_id) {
      */
     async type(input, view) {
       if (!link.isPlain) {
-        const { result } = await api.act("terminal_type", { session_id, input, ...view }, { wakes: false });
-        // The next read is compared with this screen, not with the last one that was read.
-        watchScreen = api.watch("terminal_watch");
-        return result;
+        try {
+          return (await api.act("terminal_type", { session_id, input, ...view }, { wakes: false })).result;
+        } finally {
+          // The last screen that was read may not be the one that is shown, so the next read must give one.
+          watchScreen = api.watch("terminal_watch");
+        }
       }
       for (const { kind, value } of input) {
         const typed = kind === "key" ? { input_text: "", keys: [value] } : { input_text: value };

@@ -103,14 +103,14 @@ export function terminalPane({ api, wake, wakeView }, id, needsApproval) {
         if (size) askedSize = JSON.stringify(size);
         show(await link.type(waiting.splice(0, MOST_STROKES), { ...size, history }));
       } while (isDue());
-      // The reply may have come before the echo, which must not wait out an idle terminal's pause.
-      wakeView();
     } catch (error) {
       // What was typed after a lost key would mean something else.
       waiting = [];
       toast(reason(error), "bad");
     } finally {
       isSending = false;
+      // The reply may have come before the echo, which must not wait out an idle terminal's pause.
+      wakeView();
     }
   }
 
