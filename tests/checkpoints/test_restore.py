@@ -93,6 +93,20 @@ def test_a_tasks_steps_are_listed_with_the_outside_ones_among_them(rig, person, 
     ]
 
 
+def test_an_outside_edit_is_listed_in_a_task_that_has_run_no_command(rig, person, task):
+    def steps():
+        listed = rig.data("checkpoint", action="list", session_id=task)["changes"]
+        return [(step["tool"], step["changed"]) for step in listed]
+
+    rig.data("file_write", path="new/a", content="agent\n", logical_session_id=task)
+    own = steps()
+    assert [tool for tool, _ in own] == ["file_write"]
+    person("echo mine >> new/a")
+    assert steps() == [("outside", [{"path": "new/a", "action": "modified"}]), *own]
+    rig.data("run_shell", command="true", logical_session_id=task)
+    assert len(steps()) == 2
+
+
 def test_a_checkpoint_leaves_other_tasks_and_the_outside_alone(rig, workspace, person, task):
     other = rig.data("session_manage", action="start")["session_id"]
     point = rig.data("checkpoint", action="create", label="start", logical_session_id=task)["checkpoint_id"]

@@ -19,7 +19,6 @@ async def checkpoint(call: Call, args: CheckpointInput) -> Reply[CheckpointOutpu
         return await _create(call, checkpoints, args.label)
     if args.action == "restore":
         return await restore_selection(call, args)
-    # A read never waits for the first index: before that, nothing can have been missed.
     await checkpoints.look(call, only_if_indexed=True)
     return await in_thread(showing.list_history if args.action == "list" else showing.diff, call, args)
 

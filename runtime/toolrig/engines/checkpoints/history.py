@@ -134,6 +134,15 @@ class History:
                 return self.find(change_id)
         return None
 
+    def recent_files(self, most_entries: int) -> set[str]:
+        """The paths that the newest changes touched, without folders."""
+        query = "SELECT path, before, after FROM steps JOIN entries ON change_id = id ORDER BY sequence DESC LIMIT ?"
+        return {
+            os.fsdecode(path)
+            for path, before, after in self._rows(query, most_entries)
+            if not (states.is_folder(before) or states.is_folder(after))
+        }
+
     def sharers(self, path: str, moment: int) -> list[Step]:
         condition = "id IN (SELECT change_id FROM entries WHERE path = ? AND moment = ?)"
         return self.steps(condition, os.fsencode(path), moment)

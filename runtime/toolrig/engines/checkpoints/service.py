@@ -28,6 +28,8 @@ logger = logging.getLogger(__name__)
 
 _PROGRESS_INTERVAL_S = 0.25
 _LEAST_PATHS_FOR_PROGRESS = 500
+# The Live Workspace has these looked at every second.
+_MOST_RECENT_ENTRIES = 500
 
 
 @dataclass(eq=False, slots=True)
@@ -102,9 +104,14 @@ class Checkpoints(Service):
     async def look(
         self, call: "Call", paths: Collection[str] | None = None, *, walk: bool = False, only_if_indexed: bool = False
     ) -> None:
-        """Put on record what has changed at these paths, or anywhere. `walk` does not rely on notifications."""
-        if only_if_indexed and (self._is_quiet() or not await asyncio.to_thread(self.history.is_indexed)):
-            return
+        """Put on record what has changed at these paths, or anywhere. `walk` does not rely on notifications.
+
+        `only_if_indexed` neither starts the first index nor waits for it. Until then, it looks at recent files only.
+        """
+        if only_if_indexed and not self._is_quiet() and not await asyncio.to_thread(self.history.is_indexed):
+            paths = await asyncio.to_thread(self.history.recent_files, _MOST_RECENT_ENTRIES)
+            if not paths or not self._is_idle() or self.not_covered:
+                return
         if paths is not None:
             await self._await_scan(call, partial(self._scanner.scan_paths, paths))
         elif walk or not self._is_quiet():
@@ -119,8 +126,11 @@ class Checkpoints(Service):
         self._scanner.close()
         await asyncio.to_thread(self.history.store.close)
 
+    def _is_idle(self) -> bool:
+        return self._last_work is None or self._last_work.done()
+
     def _is_quiet(self) -> bool:
-        return (self._last_work is None or self._last_work.done()) and self._scanner.is_quiet()
+        return self._is_idle() and self._scanner.is_quiet()
 
     def _submit(self, work: Callable[[], Value]) -> Future[Value]:
         future = self._thread.submit(work)
