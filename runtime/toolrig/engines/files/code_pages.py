@@ -25,6 +25,8 @@ _LEAST_CONFIDENCE = 0.2
 _LEAST_TELLING_BYTES = 8
 # Scores this close are a tie, which Windows-1252 wins, as in browsers.
 _TIE = 0.05
+# Control codes in the ISO pages, which no text holds.
+_ISO_CONTROLS = re.compile(rb"[\x80-\x9f]")
 _DECLARATION = re.compile(rb"coding|charset")
 
 
@@ -59,7 +61,10 @@ def _detect(sample: bytes) -> Guess:
     best, confidence = next(iter(scores.items()))
     western = scores.get(WESTERN, 0)
     if confidence - western < _TIE:
-        return Guess(WESTERN, tuple(codec for codec in scores if scores[codec] > western))
+        rivals = [codec for codec in scores if scores[codec] > western]
+        if _ISO_CONTROLS.search(sample):
+            rivals = [codec for codec in rivals if not codec.startswith("iso8859")]
+        return Guess(WESTERN, tuple(rivals))
     if confidence < _LEAST_CONFIDENCE or sum(byte > 127 for byte in sample) < _LEAST_TELLING_BYTES:
         return Guess(best, tuple(scores))
     return Guess(best, tuple(codec for codec in scores if confidence - scores[codec] < _TIE))
