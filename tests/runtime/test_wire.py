@@ -188,7 +188,8 @@ def test_results_that_skip_the_sdks_check_would_pass_it_unchanged(wire, workspac
     for tool, arguments, keys in (
         ("file_read", {"path": "go"}, {"structuredContent"}),
         ("file_read", {"path": "missing"}, {"structuredContent"}),
-        ("probe_wait", {"name": "a"}, set()),
+        # It writes files, and a text result carries the id of that change in `_meta`.
+        ("probe_wait", {"name": "a"}, {"_meta"}),
         ("image_view", {"path": "a.png"}, set()),
     ):
         result = wire.ask(calling(version, 1, tool, **arguments))["result"]
