@@ -9,6 +9,8 @@ TYPESCRIPT5 := $(NODE)/typescript5
 AGENT_CLIENTS := $(HERE)/tests/agent_clients
 OLD_CLIENT := $(HERE)/.cache/mcp1
 DOCS_EXTRAS := [codegen,docs]
+# More than a small machine has cores, as many tests spend their time waiting.
+TEST_PROCESSES ?= 3
 INPUTS := $(HERE)/pyproject.toml $(HERE)/constraints.txt
 
 # Under `make run`, stdin and stdout carry the protocol, so set-up leaves them alone.
@@ -26,7 +28,7 @@ gen: $(VENV)/.codegen
 	@"$(BIN)/toolrig" gen $(ARGS)
 
 test: $(VENV)/.dev $(NODE)/node_modules/.installed $(TYPESCRIPT5)/node_modules/.installed $(OLD_CLIENT)/.installed bytecode
-	"$(BIN)/pytest" -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+	"$(BIN)/pytest" -n $(TEST_PROCESSES) --dist loadfile $(ARGS)
 
 # For every few edits: lint, and the tests that tests/quick.txt names.
 check: lint bytecode

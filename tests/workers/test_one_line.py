@@ -27,18 +27,26 @@ assert [tool.binding for tool in PACK.tools if tool.spec.remote and tool.group !
 """
 
 
+def applying(requirements, extras):
+    """Those that hold on this machine, for an install with these extras."""
+    parsed = map(Requirement, requirements)
+    return [one for one in parsed if not one.marker or any(one.marker.evaluate({"extra": x}) for x in ("", *extras))]
+
+
 def fill_index(folder, requirements):
     """With this environment's copies of the requirements and of theirs."""
     folder.mkdir()
-    pending, done = list(map(Requirement, requirements)), set()
+    pending, done, copied = applying(requirements, ()), set(), set()
     while pending:
         wanted = pending.pop()
-        if wanted.name not in done and (wanted.marker is None or wanted.marker.evaluate({"extra": ""})):
-            done.add(wanted.name)
+        if str(wanted) not in done:
+            done.add(str(wanted))
             found = distribution(wanted.name)
-            name, wheel = wheel_of(found, zipfile.ZIP_STORED)
-            (folder / name).write_bytes(wheel)
-            pending += map(Requirement, found.requires or ())
+            if found.name not in copied:
+                copied.add(found.name)
+                name, wheel = wheel_of(found, zipfile.ZIP_STORED)
+                (folder / name).write_bytes(wheel)
+            pending += applying(found.requires or (), wanted.extras)
     return folder
 
 

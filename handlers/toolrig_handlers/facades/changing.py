@@ -58,6 +58,5 @@ def _findings(diagnostics: Diagnostics | None) -> str:
         return ""
     found = [f"{item.path}:{item.line}:{item.column}: {item.severity}: {item.message}" for item in diagnostics.items]
     verdict = (len(found) or "none") if diagnostics.status == "fresh" else diagnostics.status
-    mended = [f"Mended: {finding}" for finding in diagnostics.mended or ()]
     old = f"Findings from before this change: {diagnostics.old}." if diagnostics.old else None
-    return lines(f"Diagnostics: {verdict}.", *found, *mended, old, diagnostics.note)
+    return lines(f"Diagnostics: {verdict}.", *found, old, diagnostics.note)

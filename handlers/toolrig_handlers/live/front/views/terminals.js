@@ -44,7 +44,10 @@ export function terminalsView(context) {
   }
 
   async function stop() {
-    const chosen = terminals.find(({ session_id }) => session_id === pane?.id);
+    const id = pane?.id;
+    // Its program may have ended since the last list, and then there is nothing to ask.
+    await list();
+    const chosen = terminals.find(({ session_id }) => session_id === id);
     if (!chosen) return;
     const warning = h(
       "p",

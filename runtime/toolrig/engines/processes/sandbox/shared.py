@@ -95,15 +95,21 @@ class SharedSandbox(Service):
 
         One that is `apart` runs in a sandbox of its own, which must have the visit's `covers`.
         """
-        link = await self._linked(view)
         blocked_file = blocked_file or self.blocked_file(os.urandom(8).hex())
-        answer = await link.request(
-            "enter",
-            audited_as=_audited_as(call),
-            blocked_file=str(blocked_file),
-            read_only=self._git.read_only,
-            apart=apart,
-        )
+
+        async def announce(link: WardenLink) -> JsonObject:
+            details = {"audited_as": _audited_as(call), "blocked_file": str(blocked_file), "apart": apart}
+            return await link.request("enter", read_only=self._git.read_only, **details)
+
+        link = await self._linked(view)
+        try:
+            answer = await announce(link)
+        except ToolrigError:
+            if link.is_open:
+                raise
+            # Its warden had died unnoticed. Nothing has run, so a new one can take the visitor.
+            link = await self._linked(view)
+            answer = await announce(link)
         covers = Covers(**answer["covers"]) if apart else None
         visit = self._visits[answer["address"]] = Visit(link, answer["address"], call, blocked_file, covers)
         return visit
