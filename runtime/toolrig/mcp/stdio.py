@@ -2,10 +2,11 @@
 
 import asyncio
 import os
+import socket
 import stat
 import threading
 from contextlib import aclosing, closing, suppress
-from typing import Any
+from typing import IO, Any
 
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
@@ -64,7 +65,7 @@ async def serve_pipes(server: Server[Any], runtime: Runtime, wire_in: int, wire_
             on_stop_signals(lambda _: end())
         incoming = Incoming(outgoing, conversation.take, end, conversation.take_request)
         loop = asyncio.get_running_loop()
-        reading, _ = await loop.connect_read_pipe(lambda: incoming, os.fdopen(wire_in, "rb", 0))
+        reading, _ = await loop.connect_read_pipe(lambda: incoming, _open_end(wire_in, "rb"))
         with closing(reading):
             await conversation.run()
 
@@ -72,6 +73,13 @@ async def serve_pipes(server: Server[Any], runtime: Runtime, wire_in: int, wire_
 def _is_pipe(descriptor: int) -> bool:
     mode = os.fstat(descriptor).st_mode
     return stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode)
+
+
+def _open_end(descriptor: int, mode: str) -> IO[Any] | socket.socket:
+    """uvloop closes a file's descriptor twice, by when another thread may have it. It closes a socket's once."""
+    if stat.S_ISSOCK(os.fstat(descriptor).st_mode):
+        return socket.socket(fileno=descriptor)
+    return os.fdopen(descriptor, mode, 0)
 
 
 def _as_pipe(source: int) -> int:
@@ -95,7 +103,7 @@ async def _writer_on(descriptor: int) -> "_Writer | _FileWriter":
         return _FileWriter(descriptor)
     loop = asyncio.get_running_loop()
     writing, flow = await loop.connect_write_pipe(
-        lambda: asyncio.StreamReaderProtocol(asyncio.StreamReader()), os.fdopen(descriptor, "wb", 0)
+        lambda: asyncio.StreamReaderProtocol(asyncio.StreamReader()), _open_end(descriptor, "wb")
     )
     return _Writer(asyncio.StreamWriter(writing, flow, None, loop))
 
